@@ -70,11 +70,14 @@ func (n *node) perform(ctx context.Context, err error) model.Result {
 }
 
 func (n *node) work(ctx context.Context) error {
+	if err := n.settleBacklog(ctx); err != nil {
+		return err
+	}
 	switch kind := n.model.Kind; {
 	case kind == model.ForLoop && n.only == nil:
-		return n.runForLoop(ctx)
+		return withBacklog(ctx, n.runForLoop)
 	case kind == model.ForeachLoop && n.only == nil:
-		return n.runForeachLoop(ctx)
+		return withBacklog(ctx, n.runForeachLoop)
 	case !n.isTask():
 		n.runChildren(ctx)
 		return nil

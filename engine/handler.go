@@ -120,7 +120,7 @@ func (n *node) handle(ctx context.Context, source *node, s *signal) bool {
 		n.supply("VariableValue", s.change.value)
 	}
 	if len(n.children) > 0 {
-		n.execute(ctx)
+		n.execute(withoutBacklog(ctx))
 	}
 	propagate, err := n.own("Propagate").Value()
 	return n.skipped || n.options().disabled || err != nil || propagate.Int != 0

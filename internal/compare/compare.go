@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dtsrun/dtsrun/internal/db/connect"
+	"github.com/dtsrun/dtsrun/internal/files"
 	"github.com/dtsrun/dtsrun/internal/format/workbook"
 	"github.com/dtsrun/dtsrun/internal/spill"
 	"github.com/dtsrun/dtsrun/model/dt"
@@ -67,9 +68,15 @@ func optionErrorf(format string, args ...any) error { return OptionError{fmt.Err
 // Compare returns one result, or one for each sheet of two workbooks.
 func Compare(ctx context.Context, sides [2]Side, options Options) ([]*Result, error) {
 	for i := range sides {
-		if err := sides[i].readBook(); err != nil {
+		if sides[i].kind() != workbookFile {
+			continue
+		}
+		book, err := workbook.Open(&files.FS{}, sides[i].Target.File, options.Memory)
+		if err != nil {
 			return nil, err
 		}
+		defer book.Close()
+		sides[i].book = book
 	}
 	if sides[0].book != nil && sides[1].book != nil && sides[0].Sheet == "" && sides[1].Sheet == "" {
 		return compareSheets(ctx, sides, options)

@@ -8,25 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dtsrun/dtsrun/internal/files"
 	"github.com/dtsrun/dtsrun/internal/format/workbook"
 	"github.com/dtsrun/dtsrun/internal/suggest"
 	"github.com/dtsrun/dtsrun/model/dt"
 )
-
-func (s *Side) readBook() error {
-	if s.kind() != workbookFile {
-		return nil
-	}
-	data, err := new(files.FS).ReadFile(s.Target.File, workbook.MaxBytes)
-	if err != nil {
-		return err
-	}
-	if s.book, err = workbook.Parse(data); err != nil {
-		return fmt.Errorf("cannot read the workbook %s: %w", s.Target.File, err)
-	}
-	return nil
-}
 
 // compareSheets compares the sheets of the same name.
 func compareSheets(ctx context.Context, sides [2]Side, options Options) ([]*Result, error) {

@@ -4,8 +4,8 @@ import (
 	"sync/atomic"
 )
 
-// defaultBudget is the memory in which a flow holds rows before it spills them.
-const defaultBudget = 1 << 30
+// DefaultBudget is the memory in which a flow holds rows before it spills them.
+const DefaultBudget = 1 << 30
 
 // Budget is the memory that a flow's components share, and the temporary file
 // that takes what does not fit. It is safe for concurrent use.
@@ -19,7 +19,7 @@ type Budget struct {
 func NewBudget(limit int64, folder string) *Budget {
 	b := &Budget{File: File{Folder: folder}, limit: limit}
 	if b.limit <= 0 {
-		b.limit = defaultBudget
+		b.limit = DefaultBudget
 	}
 	return b
 }

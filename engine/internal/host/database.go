@@ -68,7 +68,7 @@ func (r *Run) connect(ctx context.Context, route *Route, name string) (db.Conn, 
 func (r *Run) options(route *Route) connect.Options {
 	options := connect.Options{
 		Options: db.Options{Written: route.Written, Catalog: route.Catalog, ODBC: route.ODBC, Message: r.Notice, Gate: r.Gate, Switches: r.Switches},
-		Files:   r.Files,
+		Files:   r.Files, Memory: r.Settings.MemoryBudget,
 	}
 	options.Instance, options.TableUsers = instance{r, route.Server}, r.TableUsers(route)
 	if !r.Settings.Now.IsZero() {

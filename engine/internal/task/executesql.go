@@ -184,6 +184,9 @@ func (e *sqlExecution) runScript(ctx context.Context, text string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, e.session.Close()) }()
+	if err := db.SettleBacklogFor(ctx, db.Statement{Text: text}, e.session.Dialect); err != nil {
+		return err
+	}
 	batches := db.SplitBatches(text, e.session.Dialect)
 	texts := e.followers(batches)
 	for i := 0; i < len(batches); i++ {

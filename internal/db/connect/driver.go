@@ -78,6 +78,8 @@ func (c Capabilities) IsFile() bool { return c.IsEmbedded || c.IsWorkbook }
 type Options struct {
 	db.Options
 	Files *files.FS
+	// Memory is how many bytes a workbook may take, or 0 for the default.
+	Memory int64
 }
 
 // withFiles lets BULK INSERT read through the run's path mappings and sandbox.

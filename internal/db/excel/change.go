@@ -71,11 +71,12 @@ func (e *editor) insertRows(ctx context.Context, s *statement, given [][]workboo
 		added.Columns, added.Vectors = append(added.Columns, dt.Column{Name: name, Type: vector.Type}), append(added.Vectors, vector)
 	}
 	rows := e.newRows(added.Columns)
-	defer rows.file.Release()
+	defer rows.discard()
 	if err := rows.add(added.Vectors, dt.AllRows(len(given))); err != nil {
 		return 0, err
 	}
-	return int64(len(given)), e.append(ctx, s.table, rows)
+	_, err = e.append(ctx, s.table, rows)
+	return int64(len(given)), err
 }
 
 func (w *Workbook) valuesOf(s *statement, parameters []*db.Parameter) ([]workbook.Cell, error) {
@@ -157,12 +158,12 @@ func (e *editor) update(ctx context.Context, s *statement, parameters []*db.Para
 func (e *editor) updateCell(table *scan, index int, value formula, row []workbook.Cell) error {
 	cell, err := value.eval(row)
 	if err == nil {
-		cell, err = e.content(cell)
+		cell, err = storable(cell)
 	}
 	if err != nil {
 		return err
 	}
-	cell.Column = table.area.Left + index
+	cell = e.placed(cell, table.area.Left+index)
 	if x, isXLSX := e.file.(*xlsxFile); isXLSX {
 		if err := x.prepareUpdate(table.sheet.Name, cell.Column, table.number); err != nil {
 			return err

@@ -55,7 +55,7 @@ func parseTarget(c connect.ConnectionString) (*connect.Target, error) {
 // open returns the workbook of a target. It does not touch the file.
 func open(t *connect.Target, options connect.Options) *Workbook {
 	return &Workbook{
-		Files: options.Files, Path: t.File, Switches: options.Switches,
+		Files: options.Files, Path: t.File, Switches: options.Switches, Memory: options.Memory,
 		Format: t.Workbook.Format, HasHeader: t.Workbook.HasHeader, MixedAsText: t.Workbook.MixedAsText,
 	}
 }

@@ -1,6 +1,7 @@
 package excel
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,22 +29,29 @@ type file interface {
 // editor changes one table of a workbook.
 type editor struct {
 	*Workbook
-	// before is the workbook as it was, which input holds open unless it is new.
+	// before is the workbook as it was.
 	before   *workbook.Book
-	input    io.Closer
 	file     file
 	mostRows int
 	// missing is why a new workbook could not be read.
 	missing error
 }
 
-// edit replaces the workbook with a changed one, or leaves it as it was.
-func (w *Workbook) edit(change func(*editor) error) error {
+// edit changes the workbook, once it is up to date.
+func (w *Workbook) edit(ctx context.Context, change func(*editor) error) error {
+	editing.Lock()
+	defer editing.Unlock()
+	if err := postponedIn(ctx).forget(ctx, w); err != nil {
+		return err
+	}
+	return w.replace(change)
+}
+
+// replace replaces the workbook with a changed one, or leaves it as it was. The caller holds [editing].
+func (w *Workbook) replace(change func(*editor) error) error {
 	if err := w.checkWrite(); err != nil {
 		return err
 	}
-	editing.Lock()
-	defer editing.Unlock()
 	// The file is claimed before it is read, so that no other run changes it in between.
 	_, err := w.Files.WriteFile(w.Path, true, func(out io.Writer) error {
 		e := &editor{Workbook: w, mostRows: workbook.MaxRows}
@@ -61,8 +69,8 @@ func (w *Workbook) edit(change func(*editor) error) error {
 
 // start keeps the format that a workbook has, whatever its name.
 func (e *editor) start() (err error) {
-	if e.before, e.input, err = e.open(); errors.Is(err, fs.ErrNotExist) {
-		e.before, e.missing = &workbook.Book{IsBinary: e.isNamed(".xls")}, err
+	if e.before, err = e.open(); errors.Is(err, fs.ErrNotExist) {
+		e.before, e.missing = &workbook.Book{Storage: workbook.Storage{Memory: e.Memory, Folder: e.Files.Sandbox}, IsBinary: e.isNamed(".xls")}, err
 	} else if err != nil {
 		return err
 	}
@@ -71,7 +79,7 @@ func (e *editor) start() (err error) {
 		e.mostRows = workbook.MaxXLSRows
 		opened, err = workbook.EditXLS(e.before)
 	} else {
-		opened, err = e.openXLSX(e.before, e.missing != nil)
+		opened, err = openXLSX(e.before, e.missing != nil, extensionOf(e.Path) == ".xlsm")
 	}
 	if err != nil {
 		return fmt.Errorf("cannot change the workbook %s: %w", e.Path, err)
@@ -81,10 +89,11 @@ func (e *editor) start() (err error) {
 }
 
 func (e *editor) close() {
-	for _, each := range []any{e.file, e.input} {
-		if closer, closes := each.(io.Closer); closes {
-			closer.Close()
-		}
+	if closer, closes := e.file.(io.Closer); closes {
+		closer.Close()
+	}
+	if e.before != nil {
+		e.before.Close()
 	}
 }
 

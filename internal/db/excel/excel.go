@@ -7,7 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 
 	"github.com/dtsrun/dtsrun/internal/db"
@@ -25,8 +25,9 @@ type Workbook struct {
 	Format      string
 	HasHeader   bool // HDR
 	MixedAsText bool // IMEX=1
-	// Switches are those of the run.
+	// Switches and Memory are those of the run.
 	Switches *dt.Switches
+	Memory   int64
 }
 
 // Connect implements [db.Database].
@@ -35,44 +36,26 @@ func (w *Workbook) Connect(context.Context) (db.Conn, error) { return w, nil }
 // Close implements [db.Database] and [db.Conn].
 func (*Workbook) Close() error { return nil }
 
-// read holds the file in memory, so that it may be replaced while its rows are read.
-func (w *Workbook) read() (*workbook.Book, error) {
-	data, err := w.Files.ReadFile(w.Path, workbook.MaxBytes)
-	if err != nil {
+// read returns a copy of the workbook, so that it may be replaced while its rows are read.
+func (w *Workbook) read(ctx context.Context) (*workbook.Book, error) {
+	editing.Lock()
+	defer editing.Unlock()
+	if err := postponedIn(ctx).store(ctx, w); err != nil {
 		return nil, err
 	}
-	book, err := workbook.Parse(data)
-	if err != nil {
-		return nil, w.unreadable(err)
-	}
-	return book, nil
+	return workbook.Read(w.Files, w.Path, w.Memory)
 }
 
-// open reads only as much of the file as is needed. The caller holds [editing] until it closes the file.
-func (w *Workbook) open() (*workbook.Book, io.Closer, error) {
-	input, err := w.Files.OpenShared(w.Path)
-	if err != nil {
-		return nil, nil, err
-	}
-	info, _ := input.Stat() // it is known since the file was opened
-	book, err := workbook.Open(input, info.Size())
-	if err != nil {
-		input.Close()
-		return nil, nil, w.unreadable(err)
-	}
-	return book, input, nil
-}
-
-func (w *Workbook) unreadable(cause error) error {
-	return fmt.Errorf("cannot read the workbook %s: %w", w.Path, cause)
-}
+// open reads only as much of the file as is needed. The caller holds [editing] until it closes the workbook.
+func (w *Workbook) open() (*workbook.Book, error) { return workbook.Open(w.Files, w.Path, w.Memory) }
 
 // Tables implements [db.Conn]. It lists sheets and named ranges by name, as the driver writes them.
-func (w *Workbook) Tables(context.Context) ([]db.Table, error) {
-	b, err := w.read()
+func (w *Workbook) Tables(ctx context.Context) ([]db.Table, error) {
+	b, err := w.read(ctx)
 	if err != nil {
 		return nil, err
 	}
+	defer b.Close()
 	var tables []db.Table
 	for _, name := range tableNames(b) {
 		tables = append(tables, db.Table{Name: name})
@@ -81,14 +64,28 @@ func (w *Workbook) Tables(context.Context) ([]db.Table, error) {
 }
 
 // Columns implements [db.Conn].
-func (w *Workbook) Columns(ctx context.Context, table string) ([]db.Column, error) {
+func (w *Workbook) Columns(ctx context.Context, table string) (_ []db.Column, err error) {
 	editing.Lock()
 	defer editing.Unlock()
-	book, input, err := w.open()
+	waiting := postponedIn(ctx)
+	if end := waiting.endOf(w, table); end != nil {
+		if end.described == nil {
+			end.described, err = w.describe(ctx, table)
+		}
+		return slices.Clone(end.described), err
+	}
+	if err := waiting.store(ctx, w); err != nil {
+		return nil, err
+	}
+	return w.describe(ctx, table)
+}
+
+func (w *Workbook) describe(ctx context.Context, table string) ([]db.Column, error) {
+	book, err := w.open()
 	if err != nil {
 		return nil, err
 	}
-	defer input.Close()
+	defer book.Close()
 	result, err := w.query(ctx, book, selectAll(table), nil)
 	if err != nil {
 		return nil, err
@@ -111,8 +108,11 @@ func (w *Workbook) Query(ctx context.Context, s db.Statement) (db.Rows, error) {
 
 // Exec implements [db.Conn].
 func (w *Workbook) Exec(ctx context.Context, s db.Statement) (int64, error) {
-	_, changed, err := w.run(ctx, s)
-	return changed, err
+	result, changed, err := w.run(ctx, s)
+	if err != nil {
+		return changed, err
+	}
+	return changed, result.Close()
 }
 
 func (w *Workbook) run(ctx context.Context, s db.Statement) (_ *rows, changed int64, err error) {
@@ -126,14 +126,18 @@ func (w *Workbook) run(ctx context.Context, s db.Statement) (_ *rows, changed in
 		return nil, 0, refusef("the statement has %d parameter markers, and %d parameters", parsed.markers, len(s.Parameters))
 	}
 	if parsed.verb == selectVerb {
-		book, err := w.read()
+		book, err := w.read(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
 		result, err := w.query(ctx, book, parsed, s.Parameters)
-		return result, 0, err
+		if err != nil {
+			return nil, 0, errors.Join(err, book.Close())
+		}
+		result.book = book
+		return result, 0, nil
 	}
-	err = w.edit(func(e *editor) (err error) {
+	err = w.edit(ctx, func(e *editor) (err error) {
 		switch parsed.verb {
 		case createVerb:
 			err = e.create(parsed.table, parsed.columns)

@@ -45,12 +45,15 @@ func (b *heldInserts) Hold(s db.Statement) bool {
 
 // begin reads the columns that an INSERT fills. It leaves any error to the statement's own execution.
 func (b *heldInserts) begin(s *statement) bool {
-	book, err := b.read()
-	if err != nil || b.checkWrite() != nil {
+	editing.Lock()
+	defer editing.Unlock()
+	book, err := b.open()
+	if err != nil {
 		return false
 	}
+	defer book.Close()
 	table, err := b.newScan(book, &selectClause{table: s.table}, nil)
-	if err != nil {
+	if err != nil || b.checkWrite() != nil {
 		return false
 	}
 	if b.columns = nil; s.columns == nil {
@@ -72,7 +75,7 @@ func (b *heldInserts) Flush(ctx context.Context) error {
 	if b.first, b.rows = nil, nil; len(rows) == 0 {
 		return nil
 	}
-	return b.edit(func(e *editor) error {
+	return b.edit(ctx, func(e *editor) error {
 		_, err := e.insertRows(ctx, first, rows, nil)
 		return err
 	})

@@ -14,8 +14,10 @@ import (
 
 // rows is the result of a statement. Without scans it has no result set.
 type rows struct {
-	ctx   context.Context //nolint:containedctx // db.Rows.Next takes none
-	scans []*scan         // those that are not yet read to their end
+	ctx context.Context //nolint:containedctx // db.Rows.Next takes none
+	// book, if not nil, is closed with it.
+	book  *workbook.Book
+	scans []*scan // those that are not yet read to their end
 	// types and result describe the columns. typeErr says why the parts of a UNION have none in common.
 	types   []column
 	result  []db.Column
@@ -141,4 +143,9 @@ func (r *rows) nextRow() (row resultRow, err error) {
 
 func (*rows) NextResult() (bool, error) { return false, nil }
 
-func (*rows) Close() error { return nil }
+func (r *rows) Close() error {
+	if r.scans = nil; r.book == nil {
+		return nil
+	}
+	return r.book.Close()
+}

@@ -16,17 +16,17 @@ import (
 )
 
 // xlsxFile is a [file] in the .xlsx format. excelize would load a sheet whole, so it has only
-// the sheets that are new, and those that the workbook had before are changed as streams.
+// empty ones, and cells are changed in a stream.
 type xlsxFile struct {
 	book   *excelize.File
 	before *workbook.Book
-	// sheets is nil in a new workbook.
+	// isXLSM says that it may have macros.
+	isXLSM bool
+	// sheets is nil in a new workbook, which has only the sheet that excelize starts with.
 	sheets *workbook.SheetParts
 	// stream is the one sheet that a statement changes, once it has started to.
 	stream *workbook.SheetWriter
 	spool  spill.Spool
-	// hasSpareSheet says that it is new, and has only the sheet that excelize starts with.
-	hasSpareSheet bool
 	// keepsFormulas refuses a change to a cell that has one.
 	keepsFormulas bool
 	dateStyles    map[string]int
@@ -34,9 +34,9 @@ type xlsxFile struct {
 	hasFormat map[int]bool
 }
 
-func (w *Workbook) openXLSX(before *workbook.Book, isNew bool) (_ *xlsxFile, err error) {
-	x := &xlsxFile{before: before, hasSpareSheet: isNew, dateStyles: map[string]int{}, hasFormat: map[int]bool{0: false}}
-	x.spool.Folder = w.Files.Sandbox
+func openXLSX(before *workbook.Book, isNew, isXLSM bool) (_ *xlsxFile, err error) {
+	x := &xlsxFile{before: before, isXLSM: isXLSM, dateStyles: map[string]int{}, hasFormat: map[int]bool{0: false}}
+	x.spool.Folder = before.Folder
 	var skeleton io.Reader
 	if isNew {
 		x.book = excelize.NewFile()
@@ -47,7 +47,7 @@ func (w *Workbook) openXLSX(before *workbook.Book, isNew bool) (_ *xlsxFile, err
 		return nil, err
 	}
 	// The extension tells excelize which content type to declare.
-	if x.book.Path = "workbook.xlsx"; extensionOf(w.Path) == ".xlsm" {
+	if x.book.Path = "workbook.xlsx"; isXLSM {
 		x.book.Path = "workbook.xlsm"
 	}
 	return x, nil
@@ -72,12 +72,24 @@ func (x *xlsxFile) Write(out io.Writer) error {
 
 func (x *xlsxFile) Close() error { return errors.Join(x.book.Close(), x.spool.Close()) }
 
-func (x *xlsxFile) AddSheet(name string) error {
-	if x.hasSpareSheet {
-		x.hasSpareSheet = false
-		return x.book.SetSheetName(x.book.GetSheetName(0), name)
+// AddSheet starts anew from the workbook that has the sheet, so that its cells are set like any others.
+func (x *xlsxFile) AddSheet(name string) (err error) {
+	if x.sheets == nil {
+		err = x.book.SetSheetName(x.book.GetSheetName(0), name)
+	} else {
+		_, err = x.book.NewSheet(name)
 	}
-	_, err := x.book.NewSheet(name)
+	if err != nil {
+		return err
+	}
+	grown, err := x.before.Derive(x.Write)
+	if err != nil {
+		return err
+	}
+	next, err := openXLSX(grown, false, x.isXLSM)
+	if err == nil {
+		err, *x = x.Close(), *next
+	}
 	return err
 }
 
@@ -99,13 +111,10 @@ func (x *xlsxFile) Define(name workbook.Name) error {
 	return x.book.SetDefinedName(&excelize.DefinedName{Name: name.Name, Scope: name.Scope, RefersTo: name.Formula()})
 }
 
-// SetCell takes the cells of a sheet row by row, from the left. A new sheet takes only text.
+// SetCell takes the cells of a sheet row by row, from the left.
 func (x *xlsxFile) SetCell(sheet string, row int, cell workbook.Cell) error {
 	if cell.Text = workbook.Escape(cell.Text); isTooLong(cell.Text) {
 		return fmt.Errorf("with its escapes the text is longer than the %d characters that a cell holds", longestText)
-	}
-	if x.before.Sheet(sheet) == nil {
-		return x.book.SetCellStr(sheet, workbook.Reference(cell.Column, row), cell.Text)
 	}
 	writer, err := x.writer(sheet, row)
 	if err != nil {
@@ -114,7 +123,7 @@ func (x *xlsxFile) SetCell(sheet string, row int, cell workbook.Cell) error {
 	return writer.SetCell(row, cell, x.keepsFormulas)
 }
 
-// writer returns the stream of a sheet that the workbook had before, which changes from a row on.
+// writer returns the stream of a sheet, which changes from a row on.
 func (x *xlsxFile) writer(sheet string, row int) (_ *workbook.SheetWriter, err error) {
 	if x.stream == nil {
 		x.stream, err = x.sheets.Writer(x.before.Sheet(sheet), row, workbook.SheetHooks{

@@ -111,7 +111,7 @@ func TestEdgesAreRememberedUntilAnotherChange(t *testing.T) {
 	w.HasHeader = true
 	check := func(want string) {
 		t.Helper()
-		book, err := w.read()
+		book, err := w.read(t.Context())
 		must(t, err)
 		table, err := db.QueryTable(t.Context(), w, db.Statement{Text: "Sheet1$", IsTable: true})
 		must(t, err)

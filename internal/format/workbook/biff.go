@@ -1,6 +1,7 @@
 package workbook
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -38,32 +39,56 @@ var errDamaged = errors.New("it is damaged or cut short")
 // records reads a BIFF8 stream. Past the end of a record, and of the Continue
 // records after it, it gives zeros and sets err.
 type records struct {
-	stream []byte
-	kind   uint16
-	body   []byte
-	err    error
+	// unread follows the last record, and ahead holds its first bytes.
+	unread span
+	ahead  []byte
+
+	kind uint16
+	body []byte
+	err  error
+}
+
+// recordHead is the size of a record's kind and length.
+const recordHead = 4
+
+// has reports whether there are size more bytes, and puts them into ahead.
+func (r *records) has(size int) bool {
+	if len(r.ahead) < size && r.err == nil {
+		// The buffer is new, since bodies and copies of r may still view the old one.
+		r.ahead, r.err = r.unread.appendFirst(nil, int64(max(size, 32<<10)))
+	}
+	return len(r.ahead) >= size && r.err == nil
 }
 
 // next moves on to the next record.
 func (r *records) next() bool {
-	if r.err != nil || len(r.stream) < 4 || len(r.stream) < 4+int(binary.LittleEndian.Uint16(r.stream[2:])) {
-		r.err = errDamaged
+	end := recordHead
+	if r.has(end) {
+		end += int(binary.LittleEndian.Uint16(r.ahead[2:]))
+	}
+	if !r.has(end) {
+		r.err = cmp.Or(r.err, errDamaged)
 		return false
 	}
-	end := 4 + int(binary.LittleEndian.Uint16(r.stream[2:]))
-	r.kind, r.body, r.stream = binary.LittleEndian.Uint16(r.stream), r.stream[4:end], r.stream[end:]
+	r.kind, r.body, r.ahead = binary.LittleEndian.Uint16(r.ahead), r.ahead[recordHead:end], r.ahead[end:]
+	r.unread.start += int64(end)
 	return true
+}
+
+// whole returns the place of the record at which next has just arrived.
+func (r *records) whole() span {
+	return span{r.unread.source, r.unread.start - int64(recordHead+len(r.body)), r.unread.start}
 }
 
 // continues reports whether the record has more bytes.
 func (r *records) continues() bool {
-	return r.err == nil && (len(r.body) > 0 || len(r.stream) >= 2 && binary.LittleEndian.Uint16(r.stream) == recordContinue)
+	return r.err == nil && (len(r.body) > 0 || r.has(2) && binary.LittleEndian.Uint16(r.ahead) == recordContinue)
 }
 
 func (r *records) refill() bool {
 	for len(r.body) == 0 {
 		if !r.continues() || !r.next() {
-			r.err = errDamaged
+			r.err = cmp.Or(r.err, errDamaged)
 			return false
 		}
 	}

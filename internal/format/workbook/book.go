@@ -6,10 +6,7 @@ package workbook
 
 import (
 	"archive/zip"
-	"bytes"
 	"errors"
-	"fmt"
-	"io"
 	"strings"
 )
 
@@ -19,11 +16,9 @@ const (
 	MaxColumns = 1 << 14
 )
 
-// MaxBytes is the size of the largest workbook file.
-const MaxBytes = 1 << 30
-
-// Book is an opened workbook. It serves one goroutine.
+// Book is an opened workbook. It serves one goroutine, which must close it.
 type Book struct {
+	Storage
 	Sheets []Sheet
 	Names  []Name
 	// IsBinary says that it is in the .xls format, whatever its file is called.
@@ -31,10 +26,12 @@ type Book struct {
 	// From1904 says that its dates count from 1904.
 	From1904 bool
 
-	// It was read from the archive of an .xlsx, or else from the bytes of an .xls, which hold a stream of records.
-	archive      *zip.Reader
-	data, stream []byte
-	// summary is that of data, and isOwn says that this process has written it.
+	// It was read from the archive of an .xlsx, or else from the stream of records of an .xls, which a compound file may hold.
+	archive *zip.Reader
+	// textsPart names the member of the archive that holds its shared strings.
+	textsPart        string
+	compound, stream span
+	// summary is that of the stream, and isOwn says that this process has written it.
 	summary summary
 	isOwn   bool
 }
@@ -106,45 +103,6 @@ type Cell struct {
 	Number float64
 	Text   string
 	Format *Format
-}
-
-const zipSignature = "PK"
-
-// Open is [Parse] for a file that stays open while the workbook is used. Of an .xlsx it reads only what is asked for.
-func Open(file io.ReaderAt, size int64) (*Book, error) {
-	if size > MaxBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
-	}
-	start := make([]byte, len(zipSignature))
-	if _, err := file.ReadAt(start, 0); err == nil && string(start) == zipSignature {
-		return parseXLSX(file, size)
-	}
-	data := make([]byte, size)
-	if _, err := file.ReadAt(data, 0); err != nil {
-		return nil, err
-	}
-	return Parse(data)
-}
-
-// Parse opens a workbook by its content.
-func Parse(data []byte) (*Book, error) {
-	switch {
-	case bytes.HasPrefix(data, []byte(zipSignature)):
-		return parseXLSX(bytes.NewReader(data), int64(len(data)))
-	case bytes.HasPrefix(data, []byte("\xD0\xCF\x11\xE0")):
-		stream, err := workbookStream(data)
-		if err != nil {
-			return nil, err
-		}
-		return parseBIFF(data, stream)
-	case len(data) > 1 && data[0] == recordBOF&0xFF && data[1] <= recordBOF>>8:
-		return parseBIFF(data, data)
-	case len(data) == 0:
-		return nil, errors.New("it is empty, and not a workbook")
-	default:
-		return nil, fmt.Errorf("it starts with %q, so it is text, a web page or another file with a workbook's name; save it from Excel as .xlsx",
-			data[:min(len(data), 16)])
-	}
 }
 
 // Sheet returns the sheet with a name, in any case, or nil.

@@ -12,6 +12,11 @@ import (
 	"testing"
 )
 
+func parsed(file []byte) (*Book, error) {
+	b := &Book{}
+	return b, b.parse(spanOf(file))
+}
+
 // dump writes every cell and name of a workbook.
 func dump(b *Book, err error) string {
 	var parts []string
@@ -70,7 +75,7 @@ func TestXLSX(t *testing.T) {
 		strings.Repeat("<a/>", 9<<20):   "expands past the limit of 32 MiB",
 		strings.Repeat("words ", 1<<20): "longer than the limit of 4 MiB",
 	} {
-		if got := dump(Parse(archiveWith(sheet))); !strings.Contains(got, want) {
+		if got := dump(parsed(archiveWith(sheet))); !strings.Contains(got, want) {
 			t.Errorf("%.40s: got %q, want %q", sheet, got, want)
 		}
 	}
@@ -92,7 +97,7 @@ func binaryWorkbook() []byte {
 			rawRecord(recordSST, "\x02\x00\x00\x00\x02\x00\x00\x00\x02\x00\x08\x01\x00\xE9"),
 			rawRecord(recordContinue, "\x01\x41\x01runs\x01\x00\x00z"), end)
 	}
-	return slices.Concat(globals(len(globals(0))), start,
+	return slices.Concat(globals(len(globals(0))), start, rawRecord(recordDimensions, strings.Repeat("\x00", 14)),
 		rawRecord(recordMulRK, "\x01\x00\x00\x00\x00\x00\xE6\xFF\xFF\xFF\x00\x00\xEF\x01\x00\x00\x01\x00"),
 		rawRecord(recordLabelSST, "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"), rawRecord(recordLabelSST, "\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00"),
 		rawRecord(recordFormula, "\x02\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\xFF\xFF"), rawRecord(recordString, "\x02\x00\x00ok"),
@@ -104,11 +109,12 @@ func binaryWorkbook() []byte {
 
 func TestXLS(t *testing.T) {
 	stream := binaryWorkbook()
-	if got, want := dump(Parse(stream)), "A1:t:éŁ B1:t:z A2:n:-7 B2:n:1.23 A3:t:ok B3:n:3 C3:e:#NUM! N='S'!$A$2:$D$3"; got != want {
+	if got, want := dump(parsed(stream)), "A1:t:éŁ B1:t:z A2:n:-7 B2:n:1.23 A3:t:ok B3:n:3 C3:e:#NUM! N='S'!$A$2:$D$3"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	for size := range len(stream) {
-		if got := dump(parseBIFF(nil, stream[:size])); got != errDamaged.Error() {
+		cutShort := &Book{}
+		if got := dump(cutShort, cutShort.parseBIFF(spanOf(stream[:size]))); got != errDamaged.Error() {
 			t.Errorf("the first %d bytes gave %q", size, got)
 		}
 	}
@@ -142,11 +148,11 @@ func compoundFile(name string, stream []byte) []byte {
 }
 
 func TestTheRecordsTellTheVersion(t *testing.T) {
-	if got := dump(Parse(compoundFile("BOOK", binaryWorkbook()))); !strings.HasPrefix(got, "A1:t:éŁ") {
+	if got := dump(parsed(compoundFile("BOOK", binaryWorkbook()))); !strings.HasPrefix(got, "A1:t:éŁ") {
 		t.Errorf("got %q", got)
 	}
 	for _, file := range [][]byte{compoundFile("Book", rawRecord(recordBOF, "\x00\x05")), rawRecord(0x0409, "\x00\x00")} {
-		if got := dump(Parse(file)); got != errOldFormat.Error() {
+		if got := dump(parsed(file)); got != errOldFormat.Error() {
 			t.Errorf("got %q", got)
 		}
 	}
@@ -156,7 +162,7 @@ func FuzzBook(f *testing.F) {
 	f.Add(binaryWorkbook())
 	f.Add([]byte(everyCell))
 	f.Fuzz(func(_ *testing.T, data []byte) {
-		dump(Parse(data))
-		dump(Parse(archiveWith(string(data))))
+		dump(parsed(data))
+		dump(parsed(archiveWith(string(data))))
 	})
 }

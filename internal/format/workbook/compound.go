@@ -1,8 +1,8 @@
 package workbook
 
 import (
-	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -12,27 +12,37 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/richardlehane/mscfb"
+
+	"github.com/dtsrun/dtsrun/internal/spill"
 )
 
 // entry is a stream or a storage of a compound file, which is the container of an .xls.
 // mscfb reads those, and cannot write one. The layout is that of [MS-CFB], version 3.
 type entry struct {
 	name      string
-	data      []byte
+	data      content
 	isStorage bool
 	class     uuid.UUID
 	// children are in the file's own order, which is that of its search tree.
 	children []*entry
 }
 
-// readCompound takes the stream Workbook from its caller, who has read it already.
-func readCompound(data, workbook []byte) (*entry, error) {
-	compound, err := mscfb.New(bytes.NewReader(data))
+func openCompound(file span) (*mscfb.Reader, error) {
+	compound, err := mscfb.New(file.reader())
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
+	return compound, nil
+}
+
+// readCompound puts the streams into a spool, except Workbook, which its caller has read already.
+func readCompound(whole, workbook span, spool *spill.Spool) (*entry, error) {
+	compound, err := openCompound(whole)
+	if err != nil {
+		return nil, err
+	}
 	var parents []*entry
-	room := int64(len(data))
+	room := whole.size()
 	for i, file := range compound.File {
 		e := &entry{name: file.Name, isStorage: file.FileInfo().IsDir()}
 		if !unicode.IsPrint(rune(file.Initial)) { // mscfb keeps such a character apart
@@ -43,11 +53,13 @@ func readCompound(data, workbook []byte) (*entry, error) {
 			if room -= file.Size; file.Size < 0 || room < 0 {
 				return nil, errDamaged
 			}
-			if len(file.Path) == 0 && strings.EqualFold(file.Name, "workbook") && int64(len(workbook)) == file.Size {
-				e.data = workbook
-			} else if e.data, err = readEntry(file); err != nil {
-				return nil, err
+			data := workbook
+			if len(file.Path) > 0 || !strings.EqualFold(file.Name, "workbook") || workbook.size() != file.Size {
+				if data, err = readEntry(file, spool); err != nil {
+					return nil, err
+				}
 			}
+			e.data.add(data)
 		}
 		if i > 0 {
 			if len(file.Path) >= len(parents) {
@@ -62,14 +74,13 @@ func readCompound(data, workbook []byte) (*entry, error) {
 }
 
 // readEntry reads in pieces, since the time that mscfb takes grows with the square of their size.
-func readEntry(file *mscfb.File) ([]byte, error) {
-	data := make([]byte, file.Size)
-	for piece := range slices.Chunk(data, 8<<10) {
-		if _, err := io.ReadFull(file, piece); err != nil {
-			return nil, errDamaged
-		}
+func readEntry(file *mscfb.File, spool *spill.Spool) (span, error) {
+	start := spool.Size()
+	size, err := io.CopyBuffer(spool, file, make([]byte, 8<<10))
+	if _, isDamaged := errors.AsType[mscfb.Error](err); isDamaged || err == nil && size != file.Size {
+		err = errDamaged
 	}
-	return data, nil
+	return allOf(spool).from(start), err
 }
 
 const (
@@ -83,20 +94,21 @@ const (
 
 // sectors is a space that holds streams, with the table of each sector's successor.
 type sectors struct {
-	size int
-	// parts hold its bytes, in order.
-	parts [][]byte
-	next  []uint32
+	size int64
+	data content
+	next []uint32
 }
 
 // add stores a stream, and returns its first sector.
-func (s *sectors) add(stream []byte) uint32 {
-	if len(stream) == 0 {
+func (s *sectors) add(stream ...span) uint32 {
+	size := content(stream).size()
+	if size == 0 {
 		return endOfChain
 	}
 	first := len(s.next)
-	s.parts = append(s.parts, stream, make([]byte, -len(stream)&(s.size-1)))
-	for range (len(stream) + s.size - 1) / s.size {
+	s.data.add(stream...)
+	s.data.add(spanOf(make([]byte, -size&(s.size-1))))
+	for range (size + s.size - 1) / s.size {
 		s.next = append(s.next, uint32(len(s.next)+1))
 	}
 	s.next[len(s.next)-1] = endOfChain
@@ -131,16 +143,16 @@ func (w *compoundWriter) addTree(siblings []*entry) uint32 {
 	w.directory = append(w.directory, nil)
 	e := siblings[middle]
 	links := []uint32{w.addTree(siblings[:middle]), w.addTree(siblings[middle+1:]), w.addTree(e.children)}
-	kind, start, size := byte(stream), uint32(0), len(e.data)
+	kind, start, size := byte(stream), uint32(0), e.data.size()
 	switch {
 	case number == 0:
-		kind, start, size = root, w.large.add(slices.Concat(w.mini.parts...)), len(w.mini.next)*miniSectorSize
+		kind, start, size = root, w.large.add(w.mini.data...), w.mini.data.size()
 	case e.isStorage:
 		kind = storage
 	case size < miniCutoff:
-		start = w.mini.add(e.data)
+		start = w.mini.add(e.data...)
 	default:
-		start = w.large.add(e.data)
+		start = w.large.add(e.data...)
 	}
 	var name [32]uint16
 	length := copy(name[:31], utf16.Encode([]rune(e.name)))
@@ -160,7 +172,7 @@ func writeCompound(out io.Writer, root *entry) error {
 		w.directory = append(w.directory, pack([68]byte{}, []uint32{free, free, free}, [48]byte{}))
 	}
 	miniTable := table(w.mini.next, perSector)
-	directoryStart, miniTableStart := w.large.add(slices.Concat(w.directory...)), w.large.add(miniTable)
+	directoryStart, miniTableStart := w.large.add(spanOf(slices.Concat(w.directory...))), w.large.add(spanOf(miniTable))
 
 	// The table has sectors of its own. The header lists the first of those, and a chain of further sectors the rest.
 	var tableSectors, listSectors []uint32
@@ -182,13 +194,8 @@ func writeCompound(out io.Writer, root *entry) error {
 		rest := tableSectors[listed+i*(perSector-1):]
 		copy(place(sector), pack(table(rest[:min(len(rest), perSector-1)], perSector-1), chain[i+1]))
 	}
-	header := pack([]byte("\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"), [16]byte{}, []uint16{0x3E, 3, 0xFFFE, 9, 6}, [10]byte{},
+	header := pack([]byte(compoundSignature+"\xA1\xB1\x1A\xE1"), [16]byte{}, []uint16{0x3E, 3, 0xFFFE, 9, 6}, [10]byte{},
 		[]uint32{uint32(len(tableSectors)), directoryStart, 0, miniCutoff, miniTableStart, uint32(len(miniTable) / sectorSize), chain[0], uint32(len(listSectors))},
 		table(tableSectors[:listed], inHeader))
-	for _, part := range slices.Concat([][]byte{header}, w.large.parts, [][]byte{tail}) {
-		if _, err := out.Write(part); err != nil {
-			return err
-		}
-	}
-	return nil
+	return slices.Concat(content{spanOf(header)}, w.large.data, content{spanOf(tail)}).copyTo(out)
 }

@@ -1,10 +1,8 @@
 package workbook
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/richardlehane/mscfb"
@@ -15,7 +13,7 @@ type xls struct {
 	*Book
 	styles styles
 	// shared holds the workbook's texts as far as cells have needed them. unshared is at the others, of textCount in all.
-	shared    []string
+	shared    *textTable
 	unshared  records
 	textCount int
 
@@ -29,10 +27,10 @@ type xls struct {
 
 var errOldFormat = errors.New("it is in the format of Excel 95 or earlier, which dtsrun cannot read; save it as .xlsx")
 
-func workbookStream(data []byte) ([]byte, error) {
-	compound, err := mscfb.New(bytes.NewReader(data))
+func (b *Book) parseCompound(file span) error {
+	compound, err := openCompound(file)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errDamaged, err)
+		return err
 	}
 	var found *mscfb.File
 	for _, entry := range compound.File {
@@ -41,30 +39,36 @@ func workbookStream(data []byte) ([]byte, error) {
 		case name == "workbook", name == "book" && found == nil: // Excel 95's name, which may hold either format
 			found = entry
 		case name == "encryptedpackage":
-			return nil, errEncrypted
+			return errEncrypted
 		}
 	}
 	if found == nil {
-		return nil, errors.New("it is an Office document, but not a workbook")
+		return errors.New("it is an Office document, but not a workbook")
 	}
-	if found.Size < 0 || found.Size > int64(len(data)) {
-		return nil, errDamaged
+	if found.Size < 0 || found.Size > file.size() {
+		return errDamaged
 	}
-	return readEntry(found)
+	stream, err := readEntry(found, b.newSpool())
+	if err != nil {
+		return err
+	}
+	b.compound = file
+	return b.parseBIFF(stream)
 }
 
 // parseBIFF reads the stream of records that a file holds, or is.
-func parseBIFF(file, stream []byte) (*Book, error) {
+func (b *Book) parseBIFF(stream span) error {
 	const biff8 = 0x0600
-	x, r, codes := &xls{Book: &Book{IsBinary: true, data: file, stream: stream}}, &records{stream: stream}, map[int]string{}
+	b.IsBinary, b.stream = true, stream
+	x, r, codes := &xls{Book: b, shared: b.newTextTable()}, &records{unread: stream}, map[int]string{}
 	if !r.next() || r.kind != recordBOF || r.int(2) != biff8 {
-		return nil, cmp.Or(r.err, errOldFormat)
+		return cmp.Or(r.err, errOldFormat)
 	}
 	var formats []int
 	for r.next() && r.kind != recordEOF {
 		switch r.kind {
 		case recordFilePass:
-			return nil, errEncrypted
+			return errEncrypted
 		case recordDate1904:
 			x.From1904 = r.int(2) == 1
 		case recordFormat:
@@ -78,7 +82,7 @@ func parseBIFF(file, stream []byte) (*Book, error) {
 			x.textCount = r.int(4)
 			x.unshared = *r
 		case recordBoundSheet:
-			x.readTab(r, stream)
+			x.readTab(r)
 		case recordSupBook:
 			x.ownBooks = append(x.ownBooks, r.read(4)>>16 == ownBook)
 		case recordExternSheet:
@@ -90,28 +94,28 @@ func parseBIFF(file, stream []byte) (*Book, error) {
 	for _, id := range formats {
 		x.styles = append(x.styles, newFormat(id, codes))
 	}
-	x.recall()
-	return x.Book, r.err
+	return cmp.Or(r.err, x.recall())
 }
 
-func (x *xls) sharedText(index int) (_ string, exists bool) {
-	for r := &x.unshared; len(x.shared) <= index && len(x.shared) < x.textCount && r.continues(); {
+func (x *xls) sharedText(index int) (string, error) {
+	r := &x.unshared
+	for x.shared.count <= index && x.shared.count < x.textCount && r.continues() {
 		if text := r.text(r.int(2)); r.err == nil {
-			x.shared = append(x.shared, text)
+			r.err = x.shared.add(text)
 		}
 	}
-	if index >= len(x.shared) {
-		return "", false
+	if index >= x.shared.count {
+		return "", cmp.Or(r.err, errDamaged)
 	}
-	return x.shared[index], true
+	return x.shared.at(index)
 }
 
-func (x *xls) readTab(r *records, stream []byte) {
-	offset, isWorksheet := min(r.read(4), uint64(len(stream))), r.int(2)>>8 == 0
+func (x *xls) readTab(r *records) {
+	sheet, isWorksheet := x.stream.from(int64(r.read(4))), r.int(2)>>8 == 0
 	name := validText(r.text(r.int(1)))
 	x.tabs = append(x.tabs, name)
 	if isWorksheet {
-		x.Sheets = append(x.Sheets, Sheet{Name: name, Open: func() (Reader, error) { return x.readSheet(&records{stream: stream[offset:]}) }})
+		x.Sheets = append(x.Sheets, Sheet{Name: name, Open: func() (Reader, error) { return x.readSheet(&records{unread: sheet}) }})
 	}
 }
 

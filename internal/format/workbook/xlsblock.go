@@ -1,70 +1,78 @@
 package workbook
 
-import (
-	"encoding/binary"
-	"slices"
-)
-
 // rowsInBlock is the number of rows whose records come before all their cells.
 const rowsInBlock = 32
 
-// block describes the records of some rows and their plain cells. They stay as bytes unless a change
-// comes near them, so that to append to a sheet costs little more than to copy it.
-type block struct {
-	top, bottom, width int
-	hasCells           bool
+// bounds are the first and last of some rows, counted from 0, and the number of their columns.
+type bounds struct{ top, bottom, width int }
+
+func (b *bounds) cover(other bounds) {
+	*b = bounds{min(b.top, other.top), max(b.bottom, other.bottom), max(b.width, other.width)}
 }
 
-// gather adds the record at which r is, whose bytes are whole, to a block. It reports whether that is of a kind that blocks hold.
-func (s *substream) gather(r *records, whole []byte) bool {
-	at := func(offset int) int { return int(binary.LittleEndian.Uint16(r.body[offset:])) }
-	if len(r.body) < 6 {
-		return false
+// block is the records of some rows and their cells. They stay in the file unless one of the rows
+// changes, so that a change takes little memory, and little more time than a copy.
+type block struct {
+	bounds
+	content
+	endsInCell bool
+}
+
+// boundsOf returns the place of a row's or a cell's record. It reports whether the record is one.
+func boundsOf(r *record) (_ bounds, isPlaced bool) {
+	row, width := r.at(0), r.at(2)+1
+	switch {
+	case r.kind == recordRow:
+		width = 0
+	case r.kind == recordMulRK, r.kind == recordMulBlank:
+		width = max(width, r.at(max(len(r.body)-2, 0))+1)
+	case !holdsValues(r.kind) && r.kind != recordBlank:
+		return bounds{}, false
 	}
-	width := 0
-	switch r.kind {
-	case recordRow:
-	case recordNumber, recordRK, recordLabelSST, recordBoolErr, recordBlank:
-		width = at(2) + 1
-	case recordMulRK, recordMulBlank:
-		width = max(at(2), at(len(r.body)-2)) + 1
+	return bounds{row, row, min(width, MaxXLSColumns)}, true
+}
+
+// belongsToCell reports whether a kind of record is a further part of the cell before it.
+func belongsToCell(kind uint16) bool {
+	return kind == recordContinue || kind == recordString || kind == recordShrFmla || kind == recordArray || kind == recordTable
+}
+
+// gather adds a sheet's own record, which lies at whole, to a block. It reports whether the record belongs in one.
+func (s *substream) gather(r *record, whole span) bool {
+	last := (*s)[len(*s)-1].block
+	place, isPlaced := boundsOf(r)
+	switch {
+	case !isPlaced && (last == nil || !belongsToCell(r.kind)):
+		return false
+	case !isPlaced:
+	case last == nil || last.endsInCell && place.top > last.bottom && place.top >= last.top+rowsInBlock:
+		last = &block{bounds: place, endsInCell: r.kind != recordRow}
+		*s = append(*s, &record{block: last})
 	default:
-		return false
+		last.cover(place)
+		last.endsInCell = r.kind != recordRow
 	}
-	row, last := at(0), (*s)[len(*s)-1]
-	if last.block == nil || last.more != nil || last.block.hasCells && r.kind == recordRow {
-		last = &record{body: whole[:0], block: &block{top: row}}
-		*s = append(*s, last)
-	}
-	b := last.block
-	b.top, b.bottom, b.width, b.hasCells = min(b.top, row), max(b.bottom, row), max(b.width, width), width > 0
-	last.body = last.body[:len(last.body)+len(whole)]
+	last.add(whole)
 	return true
 }
 
-// settle parts the blocks that lie well above a row from all other records. There are none if they do not come first, and in order.
-func (s substream) settle(row int) (settled, others substream) {
-	lowest, isOrderly := -1, true
+// takeBlocks parts the blocks from the other records. It joins those that are out of order, so that each lies below the one before.
+func (s substream) takeBlocks() (blocks []*block, others substream) {
 	for _, r := range s {
-		switch {
-		case r.block != nil:
-			isOrderly, lowest = isOrderly && r.block.top > lowest && r.block.width <= MaxXLSColumns && r.more == nil, r.block.bottom
-		case holdsValues(r.kind) || r.kind == recordRow:
-			row = min(row, r.at(0))
-		}
-	}
-	for _, r := range s {
-		switch {
-		case r.block == nil:
+		if r.block == nil {
 			others = append(others, r)
-		case isOrderly && r.block.bottom < row-rowsInBlock:
-			settled = append(settled, r)
-		default:
-			for each := (&records{stream: r.body}); len(each.stream) > 0 && each.next(); {
-				others = append(others, &record{kind: each.kind, body: each.body})
-			}
-			others[len(others)-1].more = slices.Clone(r.more)
+			continue
 		}
+		first := len(blocks)
+		for first > 0 && blocks[first-1].bottom >= r.block.top {
+			first--
+		}
+		blocks = append(blocks, r.block)
+		for _, later := range blocks[first+1:] {
+			blocks[first].cover(later.bounds)
+			blocks[first].add(later.content...)
+		}
+		blocks = blocks[:first+1]
 	}
-	return settled, others
+	return blocks, others
 }

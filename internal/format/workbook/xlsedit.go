@@ -2,6 +2,7 @@ package workbook
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf16"
+
+	"github.com/dtsrun/dtsrun/internal/spill"
 )
 
 // The size of the largest sheet of an .xls.
@@ -53,24 +56,22 @@ type XLSEditor struct {
 	globals      substream
 	sheets       []*editedSheet
 	texts        *sharedTexts
-	dateStyles   map[[2]int]int // by the style that each is based on, and its number format
+	// changedRows takes the rows that have changed, as the changes move on.
+	changedRows *spill.Spool
+	dateStyles  map[[2]int]int // by the style that each is based on, and its number format
 }
 
 // EditXLS starts to change a workbook. One that was not read from a file is new.
 func EditXLS(book *Book) (_ *XLSEditor, err error) {
-	data := book.data
-	e := &XLSEditor{stream: &entry{name: "Workbook"}, replaced: book.summary, dateStyles: map[[2]int]int{}}
+	e := &XLSEditor{stream: &entry{name: "Workbook"}, replaced: book.summary, changedRows: book.newSpool(), dateStyles: map[[2]int]int{}}
 	e.root = &entry{name: "Root Entry", isStorage: true, children: []*entry{e.stream}}
-	switch {
-	case data == nil:
-		e.globals = newGlobals()
-	case bytes.HasPrefix(data, []byte("\xD0\xCF")):
+	if book.compound.size() > 0 {
 		err = e.openCompound(book)
-	default:
-		e.stream.data = data
 	}
-	if err == nil && data != nil {
-		err = e.readSubstreams()
+	if book.stream.size() == 0 {
+		e.globals = newGlobals()
+	} else if err == nil {
+		err = e.readSubstreams(book)
 	}
 	if err != nil {
 		return nil, err
@@ -78,15 +79,14 @@ func EditXLS(book *Book) (_ *XLSEditor, err error) {
 	if len(e.globals.all(recordSST)) == 0 {
 		e.globals.insertBefore(newRecord(recordSST, uint64(0)))
 	}
-	if e.texts = (&sharedTexts{record: e.globals.all(recordSST)[0], added: map[string]uint32{}}); !book.isOwn && !e.texts.isSound() {
+	if e.texts = newSharedTexts(e.globals.all(recordSST)[0], &book.Storage); !book.isOwn && !e.texts.isSound() {
 		return nil, errDamaged
 	}
-	e.texts.body, e.texts.last().body = slices.Clone(e.texts.body), slices.Clone(e.texts.last().body)
 	return e, nil
 }
 
 func (e *XLSEditor) openCompound(book *Book) (err error) {
-	if e.root, err = readCompound(book.data, book.stream); err != nil {
+	if e.root, err = readCompound(book.compound, book.stream, book.newSpool()); err != nil {
 		return err
 	}
 	for _, child := range e.root.children {
@@ -104,20 +104,24 @@ func (e *XLSEditor) openCompound(book *Book) (err error) {
 	return nil
 }
 
-func (e *XLSEditor) readSubstreams() (err error) {
-	if e.globals, err = readSubstream(e.stream.data); err != nil {
+func (e *XLSEditor) readSubstreams(book *Book) (err error) {
+	stream := book.stream
+	if e.globals, _, err = readSubstream(stream); err != nil {
 		return err
 	}
-	room := len(e.stream.data)
+	room := stream.size()
 	for _, tab := range e.globals.all(recordBoundSheet) {
 		r := &records{body: tab.body}
-		offset := min(r.read(4), uint64(len(e.stream.data)))
+		offset, size := int64(r.read(4)), int64(0)
 		r.skip(2)
 		sheet := &editedSheet{name: validText(r.text(r.int(1))), tab: tab}
-		if sheet.records, err = readSubstream(e.stream.data[offset:]); err != nil {
+		if sheet.records, size, err = readSubstream(stream.from(offset)); err != nil {
 			return err
 		}
-		if room -= sheet.records.leastBytes(); room < 0 { // the sheets overlap
+		if read := book.Sheet(sheet.name); read != nil {
+			sheet.lastSet = read.Known
+		}
+		if room -= size; room < 0 { // the sheets overlap
 			return errDamaged
 		}
 		e.sheets = append(e.sheets, sheet)
@@ -313,44 +317,40 @@ func (e *XLSEditor) Write(out io.Writer) error {
 			book.set(0, uint16(len(e.sheets)))
 		}
 	}
-	globals := func() (stream []byte) {
-		for _, r := range e.globals {
-			stream = r.appendTo(stream)
-		}
-		return stream
-	}
-	stream := slices.Grow(globals(), len(e.stream.data)*9/8)
+	globals := func() content { return e.globals.content(e.texts.record, e.texts.continuation()) }
+	var sheets content
+	size, extents := globals().size(), map[string]Extent{}
 	for _, sheet := range e.sheets {
-		sheet.tab.set(0, uint32(len(stream)))
-		stream = sheet.appendTo(stream)
+		finished, err := sheet.finish()
+		if err != nil {
+			return err
+		}
+		sheet.tab.set(0, uint32(size))
+		sheets, size, extents[sheet.name] = append(sheets, finished...), size+finished.size(), sheet.extent()
 	}
-	copy(stream, globals())                                                  // now with the place of each sheet
-	stream = append(stream, make([]byte, max(0, miniCutoff-len(stream)))...) // Excel keeps it out of the mini stream
-	e.stream.data = stream
-	var file summary
-	if err := writeCompound(io.MultiWriter(out, &file), e.root); err != nil {
+	padding := spanOf(make([]byte, max(0, miniCutoff-size))) // Excel keeps it out of the mini stream
+	e.stream.data = slices.Concat(globals(), sheets, content{padding})
+	var written summary
+	if err := cmp.Or(e.stream.data.copyTo(&written), writeCompound(out, e.root)); err != nil {
 		return err
 	}
-	extents := map[string]Extent{}
-	for _, sheet := range e.sheets {
-		extents[sheet.name] = sheet.extent()
-	}
 	writtenXLS.Delete(e.replaced)
-	writtenXLS.Store(file, extents)
+	writtenXLS.Store(written, extents)
 	return nil
 }
 
-// writtenXLS holds, by the [summary] of each .xls that this process has written, the extents of its sheets.
+// writtenXLS holds, by the [summary] of each stream that this process has written, the extents of its sheets.
 // A loop that appends to one need not read all its cells and texts each time.
 var writtenXLS sync.Map
 
 // recall notes what is known of the workbook, if this process has written it.
-func (b *Book) recall() {
-	_, _ = b.summary.Write(b.data) // It cannot fail.
+func (b *Book) recall() error {
+	err := content{b.stream}.copyTo(&b.summary)
 	stored, _ := writtenXLS.Load(b.summary)
 	extents, isOwn := stored.(map[string]Extent)
 	for i := range b.Sheets {
 		b.Sheets[i].Known = extents[b.Sheets[i].Name]
 	}
 	b.isOwn = isOwn
+	return err
 }

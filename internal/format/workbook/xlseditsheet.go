@@ -1,29 +1,38 @@
 package workbook
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/dtsrun/dtsrun/internal/spill"
 )
 
 // ErrFormula is the error for a change to a cell that holds a formula.
 var ErrFormula = errors.New("it holds a formula, which the Excel driver does not change either")
 
-// editedSheet is a sheet of an [XLSEditor].
+// editedSheet is a sheet of an [XLSEditor]. Its changes move down it, one block of rows at a time.
 type editedSheet struct {
 	name    string
 	tab     *record
 	records substream
-	// rows is nil until a cell changes. Then settled and rows hold the rows and cells that records held after dimensions.
-	settled    substream
-	rows       map[int]*editedRow
+	// lastSet is the last cell that this process has given a value.
+	lastSet Extent
+
+	// The rest is set when the first cell changes. Its rows and cells then leave records, to be written after dimensions.
 	dimensions *record
 	columns    substream
-	// lastSet is the last cell that was given a value.
-	lastSet Extent
+	used       bounds
+	// passed holds the rows above those that are open to change, and ahead those below.
+	passed content
+	open   bounds
+	rows   map[int]*editedRow
+	ahead  []*block
+	spool  *spill.Spool
 }
 
 type editedRow struct {
@@ -44,44 +53,97 @@ func (s *editedSheet) put(cell *record) {
 	row.cells[column] = cell
 }
 
-// takeCells moves the sheet's own rows and cells from its records into s.settled and s.rows, for changes from a row on.
-func (s *editedSheet) takeCells(from int) error {
-	s.settled, s.records = s.records.settle(from)
-	s.rows, s.columns = map[int]*editedRow{}, s.records.all(recordColInfo)
-	var kept substream
-	var last *record
+// start prepares for a first change, which is in a row.
+func (s *editedSheet) start(row int, spool *spill.Spool) error {
+	s.ahead, s.records = s.records.takeBlocks()
+	s.rows, s.columns, s.spool = map[int]*editedRow{}, s.records.all(recordColInfo), spool
+	s.used, s.open, s.lastSet = bounds{top: row, bottom: row}, bounds{bottom: -1}, Extent{}
+	for _, b := range s.ahead {
+		s.used.cover(b.bounds)
+	}
 	depth := 0
 	for _, r := range s.records {
-		switch r.kind {
-		case recordBOF:
-			depth++
-		case recordEOF:
-			depth--
-		}
 		switch {
+		case r.kind == recordBOF:
+			depth++
+		case r.kind == recordEOF:
+			depth--
 		case depth > 1: // a chart, with a copy of its data
-			kept = append(kept, r)
-		case r.kind == recordRow:
-			s.row(r.at(0)).record = r
-		case r.kind == recordMulRK && r.at(2) < MaxXLSColumns:
-			s.putEach(r, recordRK, mulRKBytes)
-		case r.kind == recordMulBlank && r.at(2) < MaxXLSColumns:
-			s.putEach(r, recordBlank, 2)
-		case holdsValues(r.kind) || r.kind == recordMulBlank || r.kind == recordBlank:
-			if last = r; r.at(2) >= MaxXLSColumns {
-				return errDamaged
-			}
-			s.put(r)
-		case last != nil && isKind(recordString, recordShrFmla, recordArray, recordTable)(r):
-			last.more = append(last.more, *r)
-		default:
-			if kept = append(kept, r); r.kind == recordDimensions && s.dimensions == nil {
-				s.dimensions = r
-			}
+		case belongsToCell(r.kind): // but does not follow it
+			return errDamaged
+		case r.kind == recordDimensions && s.dimensions == nil:
+			s.dimensions = r
 		}
 	}
-	if s.records = kept; s.dimensions == nil {
+	if s.dimensions == nil {
 		return errDamaged
+	}
+	return nil
+}
+
+// reach opens a row to change.
+func (s *editedSheet) reach(row int) error {
+	if row < s.open.top {
+		return errors.New("it lies above the cells that have been changed")
+	} else if row <= s.open.bottom {
+		return nil
+	}
+	if err := s.passTo(row); err != nil {
+		return err
+	}
+	s.open = bounds{top: row, bottom: row + rowsInBlock - 1}
+	if len(s.ahead) == 0 {
+		return nil
+	}
+	next := s.ahead[0]
+	if next.top > row {
+		s.open.bottom = min(s.open.bottom, next.top-1)
+		return nil
+	}
+	s.open, s.ahead = next.bounds, s.ahead[1:]
+	return s.load(next)
+}
+
+// passTo writes the open rows, and passes the blocks that end above a row.
+func (s *editedSheet) passTo(row int) error {
+	start := s.spool.Size()
+	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(s.rows)), rowsInBlock) {
+		if err := s.writeBlock(numbers); err != nil {
+			return err
+		}
+	}
+	clear(s.rows)
+	s.passed.add(allOf(s.spool).from(start))
+	for ; len(s.ahead) > 0 && s.ahead[0].bottom < row; s.ahead = s.ahead[1:] {
+		s.passed.add(s.ahead[0].content...)
+	}
+	return nil
+}
+
+func (s *editedSheet) load(b *block) error {
+	for _, part := range b.content {
+		var last *record
+		for r := (&records{unread: part}); r.unread.size() > 0; {
+			if !r.next() {
+				return r.err
+			}
+			if last != nil && belongsToCell(r.kind) {
+				last.goOnWith(r.whole())
+				continue
+			}
+			switch last = (&record{kind: r.kind, body: r.body}); {
+			case r.kind == recordRow:
+				s.row(last.at(0)).record = last
+			case last.at(2) >= MaxXLSColumns:
+				return errDamaged
+			case r.kind == recordMulRK:
+				s.putEach(last, recordRK, mulRKBytes)
+			case r.kind == recordMulBlank:
+				s.putEach(last, recordBlank, 2)
+			default:
+				s.put(last)
+			}
+		}
 	}
 	return nil
 }
@@ -111,20 +173,19 @@ func (s *editedSheet) styleAt(row *editedRow, column int) int {
 }
 
 // SetCell gives a cell of a sheet that exists a new value, and keeps its style. A date
-// must count from the workbook's own first day. No cell may lie above the first that is set in its sheet.
-func (e *XLSEditor) SetCell(sheet string, number int, cell Cell) error {
+// must count from the workbook's own first day. The cells of a sheet must be set from the top.
+func (e *XLSEditor) SetCell(sheet string, number int, cell Cell) (err error) {
 	if number > MaxXLSRows || cell.Column > MaxXLSColumns {
 		return fmt.Errorf("a sheet of an .xls has %d rows and %d columns", MaxXLSRows, MaxXLSColumns)
 	}
 	s := e.sheets[e.sheetIndex(sheet)]
 	if s.rows == nil {
-		if err := s.takeCells(number - 1); err != nil {
-			return err
-		}
+		err = s.start(number-1, e.changedRows)
 	}
-	if count := len(s.settled); count > 0 && number-1 <= s.settled[count-1].block.bottom {
-		return errors.New("it lies above the cells that have been changed")
+	if err = cmp.Or(err, s.reach(number-1)); err != nil {
+		return err
 	}
+	s.used.cover(bounds{number - 1, number - 1, cell.Column})
 	row, column := s.row(number-1), cell.Column-1
 	if column < len(row.cells) && row.cells[column] != nil && isKind(recordFormula, recordFormula4)(row.cells[column]) {
 		return ErrFormula
@@ -141,7 +202,9 @@ func (e *XLSEditor) SetCell(sheet string, number int, cell Cell) error {
 	case Bool:
 		r.kind, r.body = recordBoolErr, append(r.body, byte(cell.Number), 0)
 	case Text, Error:
-		r.kind, r.body = recordLabelSST, order.AppendUint32(r.body, e.texts.number(cell.Text))
+		var index uint32
+		index, err = e.texts.number(cell.Text)
+		r.kind, r.body = recordLabelSST, order.AppendUint32(r.body, index)
 	default:
 		r.kind, r.body = recordNumber, order.AppendUint64(r.body, math.Float64bits(cell.Number))
 	}
@@ -150,47 +213,32 @@ func (e *XLSEditor) SetCell(sheet string, number int, cell Cell) error {
 	} else if s.lastSet == (Extent{LastRow: number, LastColumn: cell.Column}) {
 		s.lastSet = Extent{}
 	}
-	return nil
+	return err
 }
 
 // extent is known if the last value was set in the last row.
 func (s *editedSheet) extent() Extent {
-	for number := range s.rows {
-		if number >= s.lastSet.LastRow {
-			return Extent{}
-		}
+	if s.rows != nil && s.lastSet.LastRow != s.used.bottom+1 {
+		return Extent{}
 	}
 	return s.lastSet
 }
 
-func (s *editedSheet) appendTo(stream []byte) []byte {
-	numbers := slices.Sorted(maps.Keys(s.rows))
-	if len(numbers) > 0 {
-		top, width := numbers[0], 0
-		for _, r := range s.settled {
-			top, width = min(top, r.block.top), max(width, r.block.width)
+// finish returns all its records.
+func (s *editedSheet) finish() (content, error) {
+	if s.rows != nil {
+		if err := s.passTo(MaxXLSRows); err != nil {
+			return nil, err
 		}
-		for _, row := range s.rows {
-			width = max(width, len(row.cells))
-		}
-		s.dimensions.set(0, []uint32{uint32(top), uint32(numbers[len(numbers)-1] + 1)}, []uint16{0, uint16(width), 0})
+		s.dimensions.set(0, []uint32{uint32(s.used.top), uint32(s.used.bottom + 1)}, []uint16{0, uint16(s.used.width), 0})
 	}
-	for _, r := range s.records {
-		if stream = r.appendTo(stream); r == s.dimensions {
-			for _, block := range s.settled {
-				stream = block.appendTo(stream)
-			}
-			for block := range slices.Chunk(numbers, rowsInBlock) {
-				stream = s.appendBlock(stream, block)
-			}
-		}
-	}
-	return stream
+	return s.records.content(s.dimensions, s.passed), nil
 }
 
-// appendBlock appends the records of some rows, and then their cells.
-func (s *editedSheet) appendBlock(stream []byte, numbers []int) []byte {
+// writeBlock writes the records of some rows, and then their cells.
+func (s *editedSheet) writeBlock(numbers []int) (err error) {
 	const usualHeight, usualFlags = 0xFF, 0x0100
+	var stream []byte
 	for _, number := range numbers {
 		row := s.rows[number]
 		if row.record == nil {
@@ -201,10 +249,13 @@ func (s *editedSheet) appendBlock(stream []byte, numbers []int) []byte {
 	}
 	for _, number := range numbers {
 		for _, cell := range s.rows[number].cells {
-			if cell != nil {
-				stream = cell.appendTo(stream)
+			if cell != nil && err == nil {
+				stream, err = cell.rest.appendFirst(cell.appendTo(stream), cell.rest.size())
 			}
 		}
 	}
-	return stream
+	if err == nil {
+		_, err = s.spool.Write(stream)
+	}
+	return err
 }

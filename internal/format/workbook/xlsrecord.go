@@ -1,16 +1,17 @@
 package workbook
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 )
 
-// record is one record, with the Continue records that belong to it.
+// record is one record, or stands for a block of them.
 type record struct {
 	kind uint16
 	body []byte
-	more []record
-	// block is not nil if the body is a run of whole records.
+	// rest holds the further records that belong to it, such as Continue.
+	rest  span
 	block *block
 }
 
@@ -31,15 +32,24 @@ func (r *record) set(offset int, values ...any) {
 	copy(r.body[offset:], packed)
 }
 
+// goOnWith adds a record that follows directly to the rest.
+func (r *record) goOnWith(next span) {
+	if r.rest.size() > 0 {
+		next.start = r.rest.start
+	}
+	r.rest = next
+}
+
+// appendTo leaves out the rest.
 func (r *record) appendTo(stream []byte) []byte {
-	if r.block == nil {
-		stream = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint16(stream, r.kind), uint16(len(r.body)))
+	return append(binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint16(stream, r.kind), uint16(len(r.body))), r.body...)
+}
+
+func (r *record) content() content {
+	if r.block != nil {
+		return r.block.content
 	}
-	stream = append(stream, r.body...)
-	for i := range r.more {
-		stream = r.more[i].appendTo(stream)
-	}
-	return stream
+	return content{spanOf(r.appendTo(nil)), r.rest}
 }
 
 // substream is the records of the workbook's globals, or of one sheet.
@@ -47,34 +57,36 @@ type substream []*record
 
 // readSubstream leaves out the indexes, which are optional and hold positions that are about to change.
 // It also leaves out the mark of the last calculation, so that Excel calculates anew.
-func readSubstream(stream []byte) (s substream, err error) {
-	r := &records{stream: stream}
+func readSubstream(stream span) (s substream, size int64, err error) {
+	r := &records{unread: stream}
 	for depth := 0; r.next() && (depth > 0 || r.kind == recordBOF); {
-		if end := len(stream) - len(r.stream); depth == 1 && s.gather(r, stream[end-len(r.body)-4:end]) {
+		if depth == 1 && s.gather(&record{kind: r.kind, body: r.body}, r.whole()) {
 			continue
 		}
 		if r.kind == recordContinue {
-			last := s[len(s)-1]
-			last.more = append(last.more, record{kind: r.kind, body: r.body})
+			s[len(s)-1].goOnWith(r.whole())
 			continue
 		}
-		switch s = append(s, &record{kind: r.kind, body: r.body}); r.kind {
+		switch s = append(s, &record{kind: r.kind, body: slices.Clone(r.body)}); r.kind {
 		case recordBOF:
 			depth++
 		case recordEOF:
 			if depth--; depth == 0 {
-				return slices.DeleteFunc(s, isKind(recordIndex, recordDBCell, recordExtSST, recordRecalcID)), nil
+				return slices.DeleteFunc(s, isKind(recordIndex, recordDBCell, recordExtSST, recordRecalcID)), r.unread.start - stream.start, nil
 			}
 		}
 	}
-	return nil, errDamaged
+	return nil, 0, cmp.Or(r.err, errDamaged)
 }
 
-func (s substream) leastBytes() (size int) {
+// content puts what goes with one of the records after it.
+func (s substream) content(after *record, inserted content) (all content) {
 	for _, r := range s {
-		size += max(4, len(r.body))
+		if all.add(r.content()...); r == after {
+			all.add(inserted...)
+		}
 	}
-	return size
+	return all
 }
 
 func isKind(kinds ...uint16) func(*record) bool {

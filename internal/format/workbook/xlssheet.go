@@ -43,7 +43,7 @@ func (r *ownRecords) next() bool {
 
 func (x *xls) readSheet(r *records) (Reader, error) {
 	if !r.next() || r.kind != recordBOF {
-		return nil, errDamaged
+		return nil, cmp.Or(r.err, errDamaged)
 	}
 	s := &xlsSheet{xls: x, ownRecords: ownRecords{*r, 1}}
 	inOrder, err := s.survey(s.ownRecords)
@@ -120,11 +120,9 @@ func (x *xls) readCell(r *records, style int) Cell {
 	case recordRK:
 		return x.styles.number(r.rk(), style, x.From1904)
 	case recordLabelSST:
-		if text, exists := x.sharedText(r.int(4)); exists {
-			return textCell(text)
-		}
-		r.err = errDamaged
-		return Cell{}
+		text, err := x.sharedText(r.int(4))
+		r.err = cmp.Or(r.err, err)
+		return textCell(text)
 	case recordBoolErr:
 		return boolOrError(r.int(1), r.int(1) != 0)
 	case recordFormula, recordFormula4:
@@ -144,7 +142,7 @@ func (x *xls) readResult(r *records, style int) Cell {
 	switch kind := byte(bits); kind {
 	case isText: // it follows, after any part of the formula that has a record of its own
 		for r.next() && r.kind != recordString {
-			if r.kind != recordShrFmla && r.kind != recordArray && r.kind != recordTable && r.kind != recordContinue {
+			if !belongsToCell(r.kind) {
 				r.err = errDamaged
 			}
 		}

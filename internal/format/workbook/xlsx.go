@@ -23,7 +23,7 @@ type xlsx struct {
 	parts  map[string]*zip.File
 	styles styles
 	// shared holds the strings that cells have needed so far, and more the rest.
-	shared []string
+	shared *textTable
 	more   *tokens
 }
 
@@ -60,34 +60,35 @@ type stylesPart struct {
 	} `xml:"cellXfs>xf"`
 }
 
-func parseXLSX(file io.ReaderAt, size int64) (*Book, error) {
-	archive, err := zip.NewReader(file, size)
+func (b *Book) parseXLSX(file span) error {
+	archive, err := zip.NewReader(file.reader(), file.size())
 	if err != nil {
-		return nil, fmt.Errorf("it is damaged or cut short: %w", err)
+		return fmt.Errorf("it is damaged or cut short: %w", err)
 	}
-	x := &xlsx{Book: &Book{archive: archive}, parts: map[string]*zip.File{}}
+	b.archive = archive
+	x := &xlsx{Book: b, shared: b.newTextTable(), parts: map[string]*zip.File{}}
 	// archive/zip holds each member to the size that it declares.
 	var expanded uint64
-	limit := min(max(smallArchive, mostRatio*uint64(size)), mostExpanded)
+	limit := min(max(smallArchive, mostRatio*uint64(file.size())), mostExpanded)
 	for _, part := range archive.File {
 		if expanded += min(part.UncompressedSize64, limit+1); expanded > limit {
-			return nil, fmt.Errorf("it expands past the limit of %d MiB for a workbook of its size", limit>>20)
+			return fmt.Errorf("it expands past the limit of %d MiB for a workbook of its size", limit>>20)
 		}
 		if twin := x.parts[partKey(part.Name)]; twin != nil && twin.CRC32 != part.CRC32 {
-			return nil, fmt.Errorf("it is damaged: two of its parts are called %s", part.Name)
+			return fmt.Errorf("it is damaged: two of its parts are called %s", part.Name)
 		}
 		x.parts[partKey(part.Name)] = part
 	}
 	var root relationships
 	if err := x.decode("_rels/.rels", &root); err != nil {
-		return nil, fmt.Errorf("it is an archive, but not an Excel workbook: %w", err)
+		return fmt.Errorf("it is an archive, but not an Excel workbook: %w", err)
 	}
 	for _, link := range root.All {
 		if path.Base(link.Type) == "officeDocument" {
-			return x.Book, x.readWorkbook(link.Target)
+			return x.readWorkbook(link.Target)
 		}
 	}
-	return nil, errors.New("it is an archive, but not an Excel workbook")
+	return errors.New("it is an archive, but not an Excel workbook")
 }
 
 func partKey(name string) string {
@@ -137,7 +138,7 @@ func (x *xlsx) readWorkbook(name string) error {
 			err = x.readStyles(target)
 		case "sharedStrings":
 			if part, missing := x.open(target); missing == nil { // it matters only if a cell needs it
-				x.more = &tokens{part: part}
+				x.more, x.textsPart = &tokens{part: part}, target
 			}
 		}
 		if err != nil {
@@ -186,19 +187,20 @@ func (x *xlsx) readStyles(name string) error {
 }
 
 func (x *xlsx) sharedString(index int) (string, error) {
-	for x.more != nil && index >= len(x.shared) {
+	for x.more != nil && index >= x.shared.count {
 		err := x.more.next()
 		if err == nil && x.more.starts("si") {
 			var text string
-			text, err = x.more.richText()
-			x.shared = append(x.shared, text)
+			if text, err = x.more.richText(); err == nil {
+				err = x.shared.add(text)
+			}
 		}
 		if err != nil {
 			return "", fmt.Errorf("its shared string %d: %w", index, err)
 		}
 	}
-	if index < 0 || index >= len(x.shared) {
+	if index < 0 || index >= x.shared.count {
 		return "", fmt.Errorf("its shared string %d is missing", index)
 	}
-	return x.shared[index], nil
+	return x.shared.at(index)
 }

@@ -4,22 +4,31 @@ import (
 	"archive/zip"
 	"bytes"
 	"io"
+	"path"
 	"slices"
 )
 
-// SheetParts holds the sheets of an .xlsx as they are compressed, while a library that
-// would load each one whole changes the rest of the workbook.
+// SheetParts holds the sheets of an .xlsx and its other large parts as they are compressed, while a library
+// that would load each one whole changes the rest of the workbook.
 type SheetParts struct {
 	parts map[string]*zip.File
 }
 
 const emptySheet = `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData/></worksheet>`
 
-// SetAside takes the sheets from a workbook, and returns it with empty ones in their place.
+// bulkyFolders hold pictures, embedded documents and copies of data, which no change of cells concerns.
+var bulkyFolders = []string{"/xl/media", "/xl/embeddings", "/xl/pivotcache", "/xl/model"}
+
+func (b *Book) isBulky(key string) bool {
+	return key == partKey(b.textsPart) || slices.Contains(bulkyFolders, path.Dir(key)) ||
+		slices.ContainsFunc(b.Sheets, func(s Sheet) bool { return partKey(s.Part) == key })
+}
+
+// SetAside takes those parts from a workbook, and returns it with an empty sheet in the place of each.
 func SetAside(book *Book) (_ *SheetParts, skeleton io.Reader, _ error) {
 	p, out := &SheetParts{parts: map[string]*zip.File{}}, &bytes.Buffer{}
 	return p, out, rewriteArchive(out, book.archive, func(archive *zip.Writer, part *zip.File) error {
-		if !slices.ContainsFunc(book.Sheets, func(s Sheet) bool { return partKey(s.Part) == partKey(part.Name) }) {
+		if !book.isBulky(partKey(part.Name)) {
 			return archive.Copy(part)
 		}
 		p.parts[partKey(part.Name)] = part
@@ -31,7 +40,7 @@ func SetAside(book *Book) (_ *SheetParts, skeleton io.Reader, _ error) {
 	})
 }
 
-// Restore writes a changed skeleton with the sheets back in their places. changed, if not nil, has finished one of them.
+// Restore writes a changed skeleton with the parts back in their places. changed, if not nil, has finished one of the sheets.
 func (p *SheetParts) Restore(out io.Writer, skeleton []byte, changed *SheetWriter) error {
 	source, err := zip.NewReader(bytes.NewReader(skeleton), int64(len(skeleton)))
 	if err != nil {
@@ -41,8 +50,8 @@ func (p *SheetParts) Restore(out io.Writer, skeleton []byte, changed *SheetWrite
 		if changed != nil && partKey(changed.part) == partKey(part.Name) {
 			return changed.store(archive, part.Name)
 		}
-		if sheet := p.parts[partKey(part.Name)]; sheet != nil {
-			part = sheet
+		if kept := p.parts[partKey(part.Name)]; kept != nil {
+			part = kept
 		}
 		return archive.Copy(part)
 	})

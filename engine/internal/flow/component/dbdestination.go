@@ -176,6 +176,11 @@ func (d *databaseDestination) open(ctx context.Context) error {
 	if err := d.connect(ctx); err != nil {
 		return err
 	}
+	if !d.session.IsWorkbook {
+		if err := db.SettleBacklog(ctx); err != nil {
+			return err
+		}
+	}
 	if err := d.matchColumns(ctx); err != nil {
 		return err
 	}

@@ -164,6 +164,9 @@ func (s *databaseSource) open(ctx context.Context) error {
 		return err
 	}
 	statement, err := s.statement(ctx)
+	if err == nil {
+		err = db.SettleBacklogFor(ctx, statement, s.session.Dialect)
+	}
 	if err != nil {
 		return err
 	}

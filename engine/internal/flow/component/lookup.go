@@ -189,7 +189,11 @@ func (l *lookup) loadFromDatabase(ctx context.Context) error {
 		used = append(used, column.name)
 	}
 	return l.visit(ctx, func() error {
-		rows, err := l.session.Query(ctx, db.Statement{Text: text, Expected: referenceColumns(lookupReferenceColumns.Of(l.node.Properties)), Used: used})
+		statement := db.Statement{Text: text, Expected: referenceColumns(lookupReferenceColumns.Of(l.node.Properties)), Used: used}
+		if err := db.SettleBacklogFor(ctx, statement, l.session.Dialect); err != nil {
+			return err
+		}
+		rows, err := l.session.Query(ctx, statement)
 		if err != nil {
 			return err
 		}

@@ -60,6 +60,9 @@ func (l *liveLookup) open(ctx context.Context) error {
 	if strings.TrimSpace(l.text) == "" {
 		l.text = selectByKey(l.command.property.Of(l.node.Properties), l.keyNames, l.session.Dialect)
 	}
+	if err := db.SettleBacklogFor(ctx, db.Statement{Text: l.text}, l.session.Dialect); err != nil {
+		return err
+	}
 	prepared, err := l.session.Prepare(ctx, l.text, flow.TypesOf(l.keys))
 	if err == nil {
 		l.prepared = prepared
