@@ -1,6 +1,8 @@
 package excel
 
 import (
+	"slices"
+
 	"github.com/dtsrun/dtsrun/internal/format/workbook"
 	"github.com/dtsrun/dtsrun/internal/spill"
 	"github.com/dtsrun/dtsrun/model/dt"
@@ -41,12 +43,18 @@ func (r *newRows) add(vectors []*dt.Vector, rows dt.Selection) error {
 
 // inspect finds out ahead how rows will be stored.
 func (r *newRows) inspect(vectors []*dt.Vector, rows dt.Selection) {
-	for _, row := range rows {
-		r.endsInValue = false
-		for _, vector := range vectors {
-			cell, err := storableValue(vector.Value(row))
-			r.mayFail = r.mayFail || err != nil || isTooLong(workbook.Escape(cell.Text))
-			r.endsInValue = r.endsInValue || cell.Kind != workbook.Blank && hasValue(cell)
+	if len(rows) == 0 {
+		return
+	}
+	r.endsInValue = false
+	for _, vector := range vectors {
+		last, _ := storableValue(vector.Value(rows[len(rows)-1]))
+		r.endsInValue = r.endsInValue || last.Kind != workbook.Blank && hasValue(last)
+		if kind := vector.Type.Kind; kind.IsText() || kind.IsFloat() || kind.IsBinary() { // a cell holds any other value
+			r.mayFail = r.mayFail || slices.ContainsFunc(rows, func(row int32) bool {
+				cell, err := storableValue(vector.Value(row))
+				return err != nil || isTooLong(workbook.Escape(cell.Text))
+			})
 		}
 	}
 }
