@@ -50,10 +50,10 @@ func tsqlJobs() (jobs []job) {
 			jobs = append(jobs, job{name: p.name + ", " + name, limit: limit, prepare: on(p.contest)})
 		}
 		target := map[string]float64{"embedded": 0.77, "PostgreSQL": 0.67}[name]
-		jobs = append(jobs,
-			job{name: "Foreach with an INSERT, 5,000 rounds, " + name, limit: "5 s", prepare: on(insertInLoop)},
-			job{name: "Join on text keys, " + name, peerName: "its own SQL", target: target, prepare: on(onTextKeys(textJoin))},
-			job{name: "MERGE on text keys, " + name, peerName: "its own SQL", target: target, prepare: on(onTextKeys(textMerge))})
+		jobs = append(jobs, job{name: "Foreach with an INSERT, 5,000 rounds, " + name, limit: "5 s", prepare: on(insertInLoop)})
+		for _, s := range textKeyed {
+			jobs = append(jobs, job{name: s.name + ", " + name, peerName: "its own SQL", target: target, prepare: on(s.contest)})
+		}
 	}
 	return jobs
 }
@@ -134,30 +134,4 @@ func insertInLoop(b *bench, t sqlTarget) (*contest, error) {
 	setup := numbers(rounds) + "CREATE TABLE bench.audit (id int IDENTITY PRIMARY KEY, n int, note nvarchar(50), at datetime DEFAULT GETDATE())"
 	return t.contest(append(command, "--connection", "DB="+t.address), setup,
 		"SELECT MAX(id) AS last, COUNT(DISTINCT n) AS n FROM bench.audit", fmt.Sprint(rounds, rounds)), err
-}
-
-// Each of these is both T-SQL and the databases' own SQL, where it minds case and trailing spaces.
-const (
-	textJoin  = "INSERT INTO bench.result SELECT t.code, t.amount + s.amount FROM bench.target t JOIN bench.source s ON s.code = t.code"
-	textMerge = `MERGE INTO bench.target t USING bench.source s ON s.code = t.code
-		WHEN MATCHED THEN UPDATE SET amount = s.amount WHEN NOT MATCHED THEN INSERT (code, amount) VALUES (s.code, s.amount);`
-)
-
-// onTextKeys runs a statement on two tables of a million rows, which have nine keys of ten in common.
-func onTextKeys(statement string) func(*bench, sqlTarget) (*contest, error) {
-	return func(b *bench, t sqlTarget) (*contest, error) {
-		rows := b.rows(1_000_000)
-		setup := numbers(rows)
-		for _, table := range []string{"target", "source", "result"} {
-			setup += "CREATE TABLE bench." + table + " (code nvarchar(20) NOT NULL, amount int)\n"
-		}
-		setup += fmt.Sprintf(`INSERT bench.target SELECT CONCAT('Customer-', n), 1 FROM bench.numbers
-			INSERT bench.source SELECT CONCAT('Customer-', n + %d), n %% 7 FROM bench.numbers`, rows/10)
-		c := t.contest([]string{b.dtsrun, "sql", t.address, statement}, setup,
-			"SELECT COUNT(*) AS n, SUM(amount) AS total FROM (SELECT * FROM bench.target UNION ALL SELECT * FROM bench.result) u", "")
-		if c.peer = b.duckDB(embedded, "USE bench.bench; "+strings.ReplaceAll(statement, "bench.", "")); t.server != "" {
-			c.peer = t.server.psql(statement)
-		}
-		return c, nil
-	}
 }

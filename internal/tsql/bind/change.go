@@ -190,9 +190,15 @@ func (c *Change) StoresStage() bool { return c.Merges || c.GivesRows() || c.HasC
 // They cannot if their order shows, or if a value might be computed for a row of another branch.
 func (c *Change) StagesInOnePass() bool {
 	return !c.GivesRows() && !c.HasConsequences() && !slices.ContainsFunc(c.Branches, func(branch *Branch) bool {
-		return branch.When != nil && (branch.Action == Insert && c.Table.IdentityColumn() != nil ||
-			slices.ContainsFunc(branch.Values, func(a Assignment) bool { return a.Value.Traits&(HasQuery|Volatile|UsesSequence) != 0 }))
+		return branch.When != nil && (branch.Action == Insert && c.Table.IdentityColumn() != nil || branch.showsOrder())
 	})
+}
+
+// orderShows are the traits of a value that may depend on when it is computed, and for which other rows.
+const orderShows = HasQuery | Volatile | UsesSequence
+
+func (branch *Branch) showsOrder() bool {
+	return slices.ContainsFunc(branch.Values, func(a Assignment) bool { return a.Value.Traits&orderShows != 0 })
 }
 
 func (b *Binder) topOfChange(top *syntax.Top) *Expr {
@@ -290,7 +296,9 @@ func (b *Binder) merge(n *syntax.Merge) *Change {
 			sourceless = append(sourceless, branch)
 		}
 		condition := b.and(truth(true), b.condition(when.And))
-		if !slices.Contains(sourceless, branch) {
+		if slices.Contains(sourceless, branch) {
+			branch.WhenSourceless = condition
+		} else {
 			branch.When = condition
 		}
 		branch.Where = b.and(slices.Concat([]*Expr{branch.Where, condition}, passed[when.Match])...)
@@ -301,8 +309,8 @@ func (b *Binder) merge(n *syntax.Merge) *Change {
 		c.Branches = append(c.Branches, branch)
 	}
 	// DuckDB takes no subquery in the condition of an outer join.
-	if len(c.Branches)-len(sourceless) > 1 && on.Traits&HasQuery == 0 {
-		c.Matches = &Join{Kind: map[bool]string{true: "LEFT", false: "INNER"}[c.does(Insert)], Left: source, Right: t.source, On: on}
+	if on.Traits&HasQuery == 0 {
+		c.Matches = &Join{Kind: map[bool]string{true: "LEFT", false: "INNER"}[c.Does(Insert)], Left: source, Right: t.source, On: on}
 	}
 	b.stage(c, t, others, sourceless, n.Outputs)
 	return c

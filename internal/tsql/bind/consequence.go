@@ -11,12 +11,12 @@ import (
 
 // This file binds what a change brings about besides itself. All of that reads the change's stage.
 
-// does reports whether any branch has one of some actions.
-func (c *Change) does(actions ...Action) bool {
+// Does reports whether any branch has one of some actions.
+func (c *Change) Does(actions ...Action) bool {
 	return slices.ContainsFunc(c.Branches, func(branch *Branch) bool { return slices.Contains(actions, branch.Action) })
 }
 
-func (c *Change) keepsHistory() bool { return c.Table.History != "" && c.does(Update, Delete) }
+func (c *Change) keepsHistory() bool { return c.Table.History != "" && c.Does(Update, Delete) }
 
 func (c *Change) actions() []Action {
 	return lists.Map(c.Branches, func(branch *Branch) Action { return branch.Action })
@@ -28,7 +28,7 @@ func (b *Binder) fires(c *Change) bool {
 
 // hasConsequences reports whether a change needs a stage even if it could be applied directly.
 func (b *Binder) hasConsequences(c *Change) bool {
-	return c.keepsHistory() || b.fires(c) || c.does(Delete) && len(b.managedCascades(c.Table, b.cascading)) > 0
+	return c.keepsHistory() || b.fires(c) || c.Does(Delete) && len(b.managedCascades(c.Table, b.cascading)) > 0
 }
 
 // HasConsequences reports whether more reads the stage of a change than its own steps and its OUTPUT.
@@ -75,7 +75,7 @@ func (b *Binder) addConsequences(c *Change) {
 	if c.keepsHistory() {
 		c.History = b.history(c, old)
 	}
-	if c.does(Delete) && !c.Instead {
+	if c.Does(Delete) && !c.Instead {
 		c.Cascades = lists.Map(b.managedCascades(c.Table, b.cascading), func(child Reference) *Change { return b.cascadeFrom(c, old, child) })
 	}
 }

@@ -48,7 +48,7 @@ func Hold(env Env, statement syntax.Stmt) (held *Held) {
 	// So INSERTs that differ only in their constants have one shape.
 	var inputColumns []*catalog.Column
 	for i, a := range c.Branches[0].Values {
-		if a.Value.Op == Constant && c.does(Insert) {
+		if a.Value.Op == Constant && c.Does(Insert) {
 			inputColumns, c.Branches[0].Values[i].Value = append(inputColumns, a.Column), h.addInput(a.Value)
 		}
 	}

@@ -50,7 +50,7 @@ type Change struct {
 	Stage *Stage
 	// Merges says that to change one row twice is an error.
 	Merges bool
-	// Matches, if not nil, joins the source of a MERGE with its target once for all the branches that have a When.
+	// Matches, if not nil, joins the source of a MERGE with its target, which serves all the branches that have a When.
 	Matches *Join
 	// KeepsIdentity says that new rows bring their own identities.
 	KeepsIdentity bool
@@ -79,8 +79,8 @@ type Branch struct {
 	// Using is joined with the target of a change that is applied directly.
 	Using Source
 	Where *Expr
-	// When is the condition of a clause of MERGE that is for rows of the source. Where includes it.
-	When *Expr
+	// When is the condition of a clause of MERGE that is for rows of the source, and WhenSourceless that of any other. Where includes them.
+	When, WhenSourceless *Expr
 	// Order is that in which new rows get their identities.
 	Order []SortKey
 	Limit *Expr
@@ -329,8 +329,8 @@ type Target struct {
 	SequenceIdentities bool
 	// SequenceDefaults says that a native default may use a sequence, because the sequence can be altered in place.
 	SequenceDefaults bool
-	// MergesEagerly says that its own MERGE computes the conditions and values of all branches for every row.
-	MergesEagerly bool
+	// MergesBySource says that its own MERGE has WHEN NOT MATCHED BY SOURCE.
+	MergesBySource bool
 	// HoldsNul says that its text can hold CHAR(0).
 	HoldsNul bool
 	// Hashes lists the algorithms of HASHBYTES.

@@ -141,7 +141,7 @@ func withoutNumbers(c *Change) {
 func (b *Binder) firing(c *Change, action Action, old, next []*Expr) *Firing {
 	o := c.Table
 	f := &Firing{Table: o, Triggers: b.triggers(o, action), Rows: &catalog.Object{Kind: catalog.Table, Server: o.Server, Database: o.Database, Name: "inserted"}}
-	if !c.does(action) || len(f.Triggers) == 0 {
+	if !c.Does(action) || len(f.Triggers) == 0 {
 		return nil
 	}
 	f.Rows.Columns = []*catalog.Column{{Type: bitType}}

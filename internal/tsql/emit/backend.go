@@ -42,6 +42,8 @@ type Backend interface {
 	rowKeyTypes(o *catalog.Object) []string
 	// repeats writes the query that finds a row of a stage for which updates holds, and whose keys another has too. rows has its FROM and WHERE clauses.
 	repeats(o *catalog.Object, rows string, keys []string, updates string) string
+	// tally writes [Emitter.Tally] for a table, from which the change may also delete.
+	tally(table string, deletes bool) string
 	// nextIdentity writes the identity of each new row.
 	nextIdentity(e *Emitter, x *bind.Expr) string
 

@@ -23,8 +23,6 @@ type Change struct {
 	Repeats *Command
 	// Steps delete first and insert last, so that a key which one row gives up is free for another.
 	Steps []Step
-	// Upsert, if it is not nil, can take the place of all the others.
-	Upsert *Command
 }
 
 // Step is one INSERT, UPDATE or DELETE.
@@ -45,9 +43,6 @@ func (e *Emitter) Change(c *bind.Change) Change {
 		return Change{Steps: []Step{{e.command(mark + e.direct(c.Table, branch)), branch.Action}}}
 	}
 	var result Change
-	if c.IsUpsert(e.backend.Target()) {
-		result.Upsert = new(e.command(e.upsert(c)))
-	}
 	keyTypes := e.backend.rowKeyTypes(c.Table)
 	if c.Instead && c.Table.Kind == catalog.View {
 		keyTypes = nil
@@ -139,7 +134,7 @@ func numbered(prefix string, items []string) []string {
 // selections writes the query for the rows that all the branches change.
 func (e *Emitter) selections(c *bind.Change, keys []*bind.Column) string {
 	with, parts := "", make([]string, len(c.Branches))
-	if c.Matches != nil && len(keys) > 0 {
+	if served := lists.Filter(c.Branches, func(branch *bind.Branch) bool { return branch.When != nil }); c.Matches != nil && len(served) > 1 && len(keys) > 0 {
 		with = e.matches(c, keys, parts)
 	}
 	for i, branch := range c.Branches {
@@ -213,12 +208,21 @@ func (e *Emitter) selection(c *bind.Change, number int, from string, keyColumns 
 	})
 	list := commas(slices.Concat(numbered("k", keys), numbered("n", news), numbered("c", e.exprs(branch.Kept)), []string{fmt.Sprint(number, " AS branch")}))
 	if c.Merges && branch.Action == bind.Update || branch.Action == bind.Insert || len(keys) == 0 {
-		return "SELECT " + list + from + e.orderBy(branch.Order) + e.limit(branch.Limit, nil)
+		return "SELECT " + list + from + e.stageOrder(c, branch, len(keys)) + e.limit(branch.Limit, nil)
 	}
 	// An outer join may find no row of the target. Sorting by the new values too makes the choice among several matches repeatable.
 	found := map[bool]string{true: " WHERE ", false: " AND "}[branch.Where == nil] + keys[0] + " IS NOT NULL"
 	places := lists.MapIndexed(slices.Concat(keys, news), func(i int, _ string) string { return strconv.Itoa(i + 1) })
 	return "SELECT DISTINCT ON (" + commas(keys) + ") " + list + from + found + " ORDER BY " + commas(places) + e.limit(branch.Limit, nil)
+}
+
+// stageOrder sorts the new rows of a MERGE by their identities, if a sort of their own has given them those. That is the same, and faster.
+func (e *Emitter) stageOrder(c *bind.Change, branch *bind.Branch, keys int) string {
+	at := slices.IndexFunc(c.Stage.Written, func(column *bind.Column) bool { return column.Stored.Identity != nil })
+	if at < 0 || branch.Order == nil || !c.Merges || c.Instead || c.KeepsIdentity || e.backend.Target().SequenceIdentities {
+		return e.orderBy(branch.Order)
+	}
+	return " ORDER BY " + strconv.Itoa(keys+at+1) + map[bool]string{true: " DESC"}[c.Stage.Written[at].Stored.Identity.Step < 0]
 }
 
 // locks writes the statements that lock the rows of a change before it is staged. On the embedded database, writers take turns anyway.

@@ -19,7 +19,7 @@ type DuckDB struct{}
 const DuckDBCatalog = `"dtsrun database"`
 
 var duckTarget = bind.Target{
-	Name: "the embedded database", HoldsNul: true, MergesEagerly: true,
+	Name: "the embedded database", HoldsNul: true, MergesBySource: true,
 	Hashes: []string{"MD5", "SHA", "SHA1", "SHA2_256"},
 }
 
@@ -144,6 +144,13 @@ func (DuckDB) repeats(_ *catalog.Object, rows string, keys []string, updates str
 		return "bit_or(CAST(" + condition + " AS bigint) << (" + keys[0] + " & 31))"
 	}
 	return fmt.Sprintf("SELECT 1%s GROUP BY %s >> 5 HAVING count_if(%s) > bit_count(%s) OR (%[4]s & %s) <> 0 LIMIT 1", rows, keys[0], updates, bits(updates), bits("NOT "+updates))
+}
+
+func (DuckDB) tally(table string, deletes bool) string {
+	if deletes {
+		return "SELECT CAST(NULL AS bigint)"
+	}
+	return "SELECT count(*) FROM " + table
 }
 
 // nextIdentity counts on from a parameter, which the session takes from its own counter.

@@ -157,6 +157,11 @@ func (pg PostgreSQL) repeats(o *catalog.Object, rows string, keys []string, upda
 	return "SELECT 1" + rows + " GROUP BY " + commas(keys) + " HAVING count(*) > 1 AND bool_or(" + updates + ") LIMIT 1"
 }
 
+// tally reads what the server counts of this session, since to count the rows would scan them.
+func (PostgreSQL) tally(table string, _ bool) string {
+	return "SELECT CASE WHEN CAST(current_setting('track_counts') AS boolean) THEN pg_stat_get_xact_tuples_inserted(CAST(" + QuoteText(table) + " AS regclass)) END"
+}
+
 // Sequence writes the sequence that numbers a table, even one that is yet to be created.
 func (pg PostgreSQL) Sequence(o *catalog.Object) string {
 	c := o.IdentityColumn()

@@ -3,7 +3,6 @@ package exec
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/dtsrun/dtsrun/internal/db"
@@ -73,6 +72,14 @@ func (p *planner) changing(apply, show action, defines bool) action {
 }
 
 func (p *planner) changeStatement(c *bind.Change) action {
+	if len(p.bound.Nested) == 0 && c.SuitsOwnMerge(p.frame.at.backend.Target()) {
+		return p.mergeStatement(c)
+	}
+	return p.stagedStatement(c)
+}
+
+// stagedStatement serves any change, with a stage if it needs one.
+func (p *planner) stagedStatement(c *bind.Change) action {
 	steps := lists.Map(p.bound.Nested, func(nested *bind.Change) action { return unnoticed(p.change(nested)) })
 	apply, show := sequence(append(steps, p.change(c))...), doNothing
 	if c.Output != nil {
@@ -136,29 +143,9 @@ func (f *frame) stage(commands emit.Change) error {
 	}
 	row, err := f.queryRow(*commands.Repeats)
 	if row != nil {
-		return changedTwice()
+		return diag.Error(8672, "The MERGE statement attempted to UPDATE or DELETE the same row more than once.")
 	}
 	return err
-}
-
-func changedTwice() error {
-	return diag.Error(8672, "The MERGE statement attempted to UPDATE or DELETE the same row more than once.")
-}
-
-// upsertOr prefers the database's own MERGE, which may be nil, to the staged one. That does not tell
-// whether it has added a row, so it serves only while there is no last identity for a new row to clear.
-func upsertOr(c *bind.Change, upsert *emit.Command, staged action) action {
-	return func(f *frame) error {
-		if upsert == nil || *f.scopeIdentity != nil || f.session.identity != nil {
-			return staged(f)
-		}
-		err := f.step(c, emit.Step{Command: *upsert, Action: bind.Update}, f.exec)
-		// Both databases word it so.
-		if refused, ok := errors.AsType[*db.Error](err); ok && strings.Contains(refused.Message, "command cannot affect") {
-			return changedTwice()
-		}
-		return err
-	}
 }
 
 // step has exec run one step of a change, and keeps count of its rows and identities.

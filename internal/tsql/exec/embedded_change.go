@@ -23,10 +23,6 @@ func (d *embedded) apply(p *planner, c *bind.Change, commands emit.Change) actio
 	// The steps that change present rows come before those that add new ones.
 	inserts := lists.Filter(commands.Steps, func(step emit.Step) bool { return step.Action == bind.Insert })
 	changes := commands.Steps[:len(commands.Steps)-len(inserts)]
-	// Rules and the journal need the rows of the stage.
-	if len(set.rules) > 0 || unstable {
-		commands.Upsert = nil
-	}
 	changeRows := func(f *frame, staged action) error {
 		err := f.stage(commands)
 		if err == nil {
@@ -39,7 +35,7 @@ func (d *embedded) apply(p *planner, c *bind.Change, commands emit.Change) actio
 		}
 		return err
 	}
-	return upsertOr(c, commands.Upsert, d.guarded(set, func(f *frame, staged action) (err error) {
+	return d.guarded(set, func(f *frame, staged action) (err error) {
 		if err := d.noteVersions(f.ctx, o); err != nil {
 			return err
 		}
@@ -68,7 +64,13 @@ func (d *embedded) apply(p *planner, c *bind.Change, commands emit.Change) actio
 			}
 		}
 		return err
-	}))
+	})
+}
+
+func (d *embedded) mayTryMerge(p *planner, c *bind.Change) func() bool {
+	// Rules and the journal need the rows of a stage, and the counter must be kept ahead of a DELETE.
+	needsStage := len(newRuleSet(p, c).rules) > 0 || p.bound.Unstable || c.Table.IdentityColumn() != nil && c.Does(bind.Delete)
+	return func() bool { return !needsStage && !d.locked && (!d.work.open || d.canReplay()) }
 }
 
 func (d *embedded) redefined(p *planner, before, after *catalog.Object, verified []*catalog.Constraint) action {

@@ -265,7 +265,7 @@ func (pg *postgres) reseed(ctx context.Context, o *catalog.Object, to int64) err
 func (*postgres) showing(_ *planner, _ *bind.Select, plain action) action { return plain }
 
 func (*postgres) apply(_ *planner, c *bind.Change, commands emit.Change) action {
-	return upsertOr(c, commands.Upsert, func(f *frame) error {
+	return func(f *frame) error {
 		err := f.stage(commands)
 		for _, step := range commands.Steps {
 			if err == nil {
@@ -273,8 +273,10 @@ func (*postgres) apply(_ *planner, c *bind.Change, commands emit.Change) action 
 			}
 		}
 		return err
-	})
+	}
 }
+
+func (*postgres) mayTryMerge(*planner, *bind.Change) func() bool { return func() bool { return true } }
 
 func (pg *postgres) redefined(_ *planner, before, after *catalog.Object, _ []*catalog.Constraint) action {
 	if before == nil && catalog.IsGlobal(after.Name) {

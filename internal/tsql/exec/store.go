@@ -118,6 +118,8 @@ type numberer interface {
 type writer interface {
 	// apply returns the action that runs the commands of a change.
 	apply(p *planner, c *bind.Change, commands emit.Change) action
+	// mayTryMerge returns the test of whether its own MERGE may make a change now, and can be taken back if it fails.
+	mayTryMerge(p *planner, c *bind.Change) func() bool
 	// redefined returns what follows a statement that turned one table into another. Either may
 	// be nil, and they are the same after TRUNCATE. verified are rules that its rows must keep to.
 	redefined(p *planner, before, after *catalog.Object, verified []*catalog.Constraint) action
