@@ -1,27 +1,36 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dtsrun/dtsrun/internal/tsql/catalog"
+	"github.com/dtsrun/dtsrun/internal/tsql/lists"
 )
 
 // SuitsOwnMerge reports whether a change is a MERGE whose rows may be applied in any order.
 // The target's own MERGE then does the same, unless it fails.
-func (c *Change) SuitsOwnMerge(target *Target) bool {
+func (c *Change) SuitsOwnMerge() bool {
 	if _, isDirect := c.Target.(*Table); !isDirect || c.Matches == nil || c.Instead || !c.StagesInOnePass() || !isPlainTable(c.Table) {
 		return false
 	}
-	return !slices.ContainsFunc(c.Branches, func(branch *Branch) bool { return needsStage(c.Table, branch, target) })
+	return slices.ContainsFunc(c.Branches, (*Branch).HasSource) && !slices.ContainsFunc(c.Branches, func(branch *Branch) bool {
+		return cmp.Or(branch.When, branch.WhenSourceless).Traits&orderShows != 0 || branch.showsOrder() || branch.Action == Update && mayChangeKey(c.Table, branch)
+	})
 }
 
-func needsStage(o *catalog.Object, branch *Branch, target *Target) bool {
-	condition := branch.When
-	if condition == nil {
-		condition = branch.WhenSourceless
+// HasSource reports whether a branch is a clause of MERGE for rows of its source.
+func (branch *Branch) HasSource() bool { return branch.When != nil }
+
+// SplitForOwnMerge parts the clauses that the target's own MERGE takes from the others, which may be nil. No row belongs to both.
+func (c *Change) SplitForOwnMerge(target *Target) (own, others *Change) {
+	sourceless := slices.DeleteFunc(slices.Clone(c.Branches), (*Branch).HasSource)
+	if target.MergesBySource || len(sourceless) == 0 {
+		return c, nil
 	}
-	return branch.When == nil && !target.MergesBySource || condition.Traits&orderShows != 0 || branch.showsOrder() ||
-		branch.Action == Update && mayChangeKey(o, branch)
+	own, others = new(*c), new(*c)
+	own.Branches, others.Branches = lists.Filter(c.Branches, (*Branch).HasSource), sourceless
+	return own, others
 }
 
 // isPlainTable is false of a table without a note, which may have keys that we do not know.

@@ -134,7 +134,7 @@ func numbered(prefix string, items []string) []string {
 // selections writes the query for the rows that all the branches change.
 func (e *Emitter) selections(c *bind.Change, keys []*bind.Column) string {
 	with, parts := "", make([]string, len(c.Branches))
-	if served := lists.Filter(c.Branches, func(branch *bind.Branch) bool { return branch.When != nil }); c.Matches != nil && len(served) > 1 && len(keys) > 0 {
+	if c.Matches != nil && len(lists.Filter(c.Branches, (*bind.Branch).HasSource)) > 1 && len(keys) > 0 {
 		with = e.matches(c, keys, parts)
 	}
 	for i, branch := range c.Branches {
@@ -162,7 +162,7 @@ func (e *Emitter) matches(c *bind.Change, keys []*bind.Column, parts []string) s
 	number := l.add(choice)
 	e.passOn(l, since)
 	how := "MATERIALIZED"
-	if first := slices.IndexFunc(c.Branches, func(branch *bind.Branch) bool { return branch.When != nil }); c.StagesInOnePass() {
+	if first := slices.IndexFunc(c.Branches, (*bind.Branch).HasSource); c.StagesInOnePass() {
 		how, parts[first] = "NOT MATERIALIZED", e.allMatches(c, number, keys)+" FROM "+l.alias
 	} else {
 		for i, branch := range c.Branches {

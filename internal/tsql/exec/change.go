@@ -72,7 +72,7 @@ func (p *planner) changing(apply, show action, defines bool) action {
 }
 
 func (p *planner) changeStatement(c *bind.Change) action {
-	if len(p.bound.Nested) == 0 && c.SuitsOwnMerge(p.frame.at.backend.Target()) {
+	if len(p.bound.Nested) == 0 && c.SuitsOwnMerge() {
 		return p.mergeStatement(c)
 	}
 	return p.stagedStatement(c)
@@ -146,6 +146,15 @@ func (f *frame) stage(commands emit.Change) error {
 		return diag.Error(8672, "The MERGE statement attempted to UPDATE or DELETE the same row more than once.")
 	}
 	return err
+}
+
+func (f *frame) steps(c *bind.Change, steps ...emit.Step) error {
+	for _, step := range steps {
+		if err := f.step(c, step, f.exec); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // step has exec run one step of a change, and keeps count of its rows and identities.

@@ -28,10 +28,8 @@ func (d *embedded) apply(p *planner, c *bind.Change, commands emit.Change) actio
 		if err == nil {
 			err = staged(f)
 		}
-		for _, step := range changes {
-			if err == nil {
-				err = f.step(c, step, f.exec)
-			}
+		if err == nil {
+			err = f.steps(c, changes...)
 		}
 		return err
 	}

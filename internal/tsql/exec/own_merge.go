@@ -12,7 +12,7 @@ import (
 // SQL Server does not: on a row that is deleted twice, on a key that it has yet to free, or on a value of another branch.
 func (p *planner) mergeStatement(c *bind.Change) action {
 	p.compound = true
-	own := p.changing(ownMerge(c, p.emitter.OwnMerge(c), p.emitter.Tally(c)), nil, false)
+	own := p.changing(p.ownMerge(c), nil, false)
 	staged := p.stagedStatement(c)
 	mayTry := p.engine().mayTryMerge(p, c)
 	var failedAlone atomic.Bool
@@ -30,9 +30,21 @@ func (p *planner) mergeStatement(c *bind.Change) action {
 	}
 }
 
-// ownMerge asks whether a row was added only if there is a last identity, which that clears.
-func ownMerge(c *bind.Change, merge, tally emit.Command) action {
-	apply := func(f *frame) error { return f.step(c, emit.Step{Command: merge, Action: bind.Update}, f.exec) }
+// ownMerge finds the rows of any clause that the database lacks beforehand, and changes them afterwards.
+func (p *planner) ownMerge(whole *bind.Change) action {
+	c, others := whole.SplitForOwnMerge(p.frame.at.backend.Target())
+	merge := emit.Step{Command: p.emitter.OwnMerge(c), Action: bind.Update}
+	apply := clearingIdentity(c, p.emitter.Tally(c), func(f *frame) error { return f.steps(c, merge) })
+	if others == nil {
+		return apply
+	}
+	commands := p.emitter.Change(others)
+	p.scratch = append(p.scratch, commands.StageTable)
+	return sequence(func(f *frame) error { return f.stage(commands) }, apply, func(f *frame) error { return f.steps(others, commands.Steps...) })
+}
+
+// clearingIdentity asks whether a MERGE has added a row only if there is a last identity, which that clears.
+func clearingIdentity(c *bind.Change, tally emit.Command, apply action) action {
 	return func(f *frame) error {
 		if !c.Does(bind.Insert) || *f.scopeIdentity == nil && f.session.identity == nil {
 			return apply(f)

@@ -266,13 +266,10 @@ func (*postgres) showing(_ *planner, _ *bind.Select, plain action) action { retu
 
 func (*postgres) apply(_ *planner, c *bind.Change, commands emit.Change) action {
 	return func(f *frame) error {
-		err := f.stage(commands)
-		for _, step := range commands.Steps {
-			if err == nil {
-				err = f.step(c, step, f.exec)
-			}
+		if err := f.stage(commands); err != nil {
+			return err
 		}
-		return err
+		return f.steps(c, commands.Steps...)
 	}
 }
 
