@@ -33,7 +33,7 @@ func (l *loader) Write(ctx context.Context, vectors []*dt.Vector, rows dt.Select
 	if db.HasOpenBacklog(ctx) {
 		l.rows.inspect(vectors, rows)
 	} else {
-		l.rows.mayFail = true
+		l.rows.mayFail = true // for all that is known
 	}
 	return l.rows.add(vectors, rows)
 }

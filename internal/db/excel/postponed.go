@@ -4,20 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/dtsrun/dtsrun/internal/db"
+	"github.com/dtsrun/dtsrun/internal/files"
+	"github.com/dtsrun/dtsrun/internal/guard"
 	"github.com/dtsrun/dtsrun/model/dt"
 )
 
 // mostOpenEnds is the number of tables for which rows may wait at once.
 const mostOpenEnds = 8
 
+// longestWait bounds what a killed run loses, and how far a reader of the file is behind a loop that polls or sleeps.
+const longestWait = 10 * time.Second
+
 // postponed gathers the rows that a loop appends, since each change writes a whole new file. [editing] guards it.
 type postponed struct {
 	ends      []*openEnd
 	isSettled bool
+	// timer is not nil while it is due to store all rows.
+	timer *time.Timer
 	// lost is the error of rows that were taken, and could not be stored.
 	lost error
 }
@@ -47,12 +54,10 @@ func postponedIn(ctx context.Context) *postponed {
 	return &postponed{isSettled: true}
 }
 
-// file is the same for all paths that lead to a workbook, and empty if there is none.
+// file is the same for all paths that lead to a workbook.
 func (w *Workbook) file() string {
-	local, _ := w.Files.Local(w.Path)
-	absolute, _ := filepath.Abs(local)
-	file, _ := filepath.EvalSymlinks(absolute)
-	return file
+	local, _ := w.Files.Local(w.Path) // whoever goes on to use the path meets the error
+	return files.RealPath(local)
 }
 
 // endOf returns nil if the table has none open.
@@ -65,9 +70,14 @@ func (p *postponed) endOf(w *Workbook, table string) *openEnd {
 
 // append adds rows to a table: later, if that cannot fail for what they hold, and gives the same cells.
 func (p *postponed) append(ctx context.Context, w *Workbook, table string, rows *newRows) error {
+	if p.lost != nil { // these rows would follow a gap
+		return p.lost
+	}
 	end := p.endOf(w, table)
 	if end != nil && rows.mayWait() && rows.count <= end.room && slices.Equal(rows.columns, end.rows.columns) {
-		end.room -= rows.count
+		if end.room -= rows.count; p.timer == nil {
+			p.timer = time.AfterFunc(longestWait, func() { p.storeOverdue(ctx) })
+		}
 		if err := rows.each(func(batch []*dt.Vector, count int) error { return end.rows.add(batch, dt.AllRows(count)) }); err != nil {
 			return p.lose(end, err)
 		}
@@ -118,7 +128,11 @@ func (p *postponed) storeEnd(ctx context.Context, end *openEnd) error {
 	if end.rows.count == 0 {
 		return nil
 	}
-	if _, err := end.appendNow(context.WithoutCancel(ctx), end.table, end.rows); err != nil {
+	err := guard.Run(func() error { // the timer's goroutine has no other guard
+		_, err := end.appendNow(context.WithoutCancel(ctx), end.table, end.rows)
+		return err
+	})
+	if err != nil {
 		return p.lose(end, err)
 	}
 	end.rows.discard()
@@ -126,19 +140,35 @@ func (p *postponed) storeEnd(ctx context.Context, end *openEnd) error {
 }
 
 func (p *postponed) lose(end *openEnd, cause error) error {
+	// The cause is not wrapped, since no row of the present task is to blame for it.
 	err := fmt.Errorf("%s of %s lacks the last %d rows that the loop gave it: %s", end.table, end.Path, end.rows.count, cause.Error())
 	end.rows.discard()
 	p.ends, p.lost = slices.DeleteFunc(p.ends, func(other *openEnd) bool { return other == end }), errors.Join(p.lost, err)
 	return err
 }
 
+// storeAll leaves any error in p.lost.
+func (p *postponed) storeAll(ctx context.Context) {
+	if p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
+	}
+	for _, end := range slices.Clone(p.ends) {
+		_ = p.storeEnd(ctx, end)
+	}
+}
+
+func (p *postponed) storeOverdue(ctx context.Context) {
+	editing.Lock()
+	defer editing.Unlock()
+	p.storeAll(ctx)
+}
+
 // Settle implements [db.Postponed].
 func (p *postponed) Settle(ctx context.Context) error {
 	editing.Lock()
 	defer editing.Unlock()
-	for _, end := range slices.Clone(p.ends) {
-		_ = p.storeEnd(ctx, end) // p.lost has it
-	}
+	p.storeAll(ctx)
 	p.ends, p.isSettled = nil, true
 	return p.lost
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/dtsrun/dtsrun/internal/db"
 	"github.com/dtsrun/dtsrun/internal/files"
@@ -54,7 +56,8 @@ func randomLoop(ctx context.Context, t *testing.T, w *Workbook) (told []string, 
 	t.Helper()
 	random := rand.New(rand.NewPCG(3, 4))
 	for step := range 150 {
-		table, answer := []string{"a", "a", "a", "a", "a", "b$", "b$", "b$", "b$", "a$"}[random.IntN(10)], ""
+		table := []string{"a", "a", "a", "a", "a", "b$", "b$", "b$", "b$", "a$"}[random.IntN(10)]
+		var answer string
 		switch random.IntN(30) {
 		case 0:
 			answer = contents(ctx, w, table)
@@ -106,16 +109,35 @@ func TestALoadThatOverfillsASheetFailsAtOnce(t *testing.T) {
 	must(t, db.SettleBacklog(ctx))
 }
 
-func TestRowsThatCannotBeStoredLaterAreReported(t *testing.T) {
+// withWaitingRows returns a loop in which the last 16 of 32 rows wait.
+func withWaitingRows(t *testing.T) (context.Context, *Workbook) {
+	t.Helper()
 	w, ctx := withTables(t, "a.xlsx"), db.WithBacklog(t.Context(), &db.Backlog{})
 	for range 4 {
 		must(t, appendAmounts(ctx, w, "a", slices.Repeat([]float64{1}, sampleRows)...))
 	}
+	return ctx, w
+}
+
+func TestRowsDoNotWaitLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, w := withWaitingRows(t)
+		for _, want := range []int{16, 32} {
+			if got := strings.Count(contents(t.Context(), w, "a"), "1"); got != want {
+				t.Errorf("the file has %d rows, and not %d", got, want)
+			}
+			time.Sleep(longestWait + time.Second)
+		}
+	})
+}
+
+func TestRowsThatCannotBeStoredLaterAreReported(t *testing.T) {
+	ctx, w := withWaitingRows(t)
 	must(t, os.Remove(w.Path))
-	if _, err := w.Tables(ctx); err == nil {
-		t.Error("it lists tables")
-	}
-	if err := db.SettleBacklog(ctx); err == nil || !strings.Contains(err.Error(), "lacks the last 16 rows") {
-		t.Errorf("got %v", err)
+	_, readErr := w.Tables(ctx)
+	for _, err := range []error{readErr, appendAmounts(ctx, w, "a", 1), db.SettleBacklog(ctx)} {
+		if err == nil || !strings.Contains(err.Error(), "lacks the last 16 rows") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

@@ -26,7 +26,7 @@ type xlsxFile struct {
 	sheets *workbook.SheetParts
 	// stream is the one sheet that a statement changes, once it has started to.
 	stream *workbook.SheetWriter
-	spool  spill.Spool
+	spool  *spill.Spool
 	// keepsFormulas refuses a change to a cell that has one.
 	keepsFormulas bool
 	dateStyles    map[string]int
@@ -36,7 +36,7 @@ type xlsxFile struct {
 
 func openXLSX(before *workbook.Book, isNew, isXLSM bool) (_ *xlsxFile, err error) {
 	x := &xlsxFile{before: before, isXLSM: isXLSM, dateStyles: map[string]int{}, hasFormat: map[int]bool{0: false}}
-	x.spool.Folder = before.Folder
+	x.spool = &spill.Spool{File: spill.File{Folder: before.Folder}}
 	var skeleton io.Reader
 	if isNew {
 		x.book = excelize.NewFile()
@@ -127,7 +127,7 @@ func (x *xlsxFile) SetCell(sheet string, row int, cell workbook.Cell) error {
 func (x *xlsxFile) writer(sheet string, row int) (_ *workbook.SheetWriter, err error) {
 	if x.stream == nil {
 		x.stream, err = x.sheets.Writer(x.before.Sheet(sheet), row, workbook.SheetHooks{
-			DateStyle: x.dateStyle, Spool: &x.spool,
+			DateStyle: x.dateStyle, Spool: x.spool,
 			// This takes the cell off the list of formulas, where it would make Excel call the workbook corrupt.
 			FormulaRemoved: func(reference string) error { return x.book.SetCellFormula(sheet, reference, "") },
 		})

@@ -162,7 +162,12 @@ func FuzzBook(f *testing.F) {
 	f.Add(binaryWorkbook())
 	f.Add([]byte(everyCell))
 	f.Fuzz(func(_ *testing.T, data []byte) {
-		dump(parsed(data))
+		book, err := parsed(data)
+		if dump(book, err); err == nil && book.IsBinary && len(book.Sheets) > 0 {
+			if e, err := EditXLS(book); err == nil && e.SetCell(book.Sheets[0].Name, 2, Cell{Column: 2, Kind: Text, Text: "x"}) == nil {
+				dump(book.Derive(e.Write))
+			}
+		}
 		dump(parsed(archiveWith(string(data))))
 	})
 }

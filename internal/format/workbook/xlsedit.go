@@ -112,9 +112,10 @@ func (e *XLSEditor) readSubstreams(book *Book) (err error) {
 	room := stream.size()
 	for _, tab := range e.globals.all(recordBoundSheet) {
 		r := &records{body: tab.body}
-		offset, size := int64(r.read(4)), int64(0)
+		offset := int64(r.read(4))
 		r.skip(2)
 		sheet := &editedSheet{name: validText(r.text(r.int(1))), tab: tab}
+		var size int64
 		if sheet.records, size, err = readSubstream(stream.from(offset)); err != nil {
 			return err
 		}
