@@ -46,6 +46,8 @@ func openXLSX(before *workbook.Book, isNew, isXLSM bool) (_ *xlsxFile, err error
 	if err != nil {
 		return nil, err
 	}
+	// With this attribute, which only states the default, excelize would leave out the declarations of namespaces.
+	x.book.WorkBook.Conformance = ""
 	// The extension tells excelize which content type to declare.
 	if x.book.Path = "workbook.xlsx"; isXLSM {
 		x.book.Path = "workbook.xlsm"
@@ -137,6 +139,9 @@ func (x *xlsxFile) writer(sheet string, row int) (_ *workbook.SheetWriter, err e
 
 // dateStyle returns a style that shows a date, which is a cell's own if that has a number format.
 func (x *xlsxFile) dateStyle(own int, days float64) (_ int, err error) {
+	if styles := x.book.Styles.CellXfs; styles == nil || len(styles.Xf) == 0 {
+		return 0, errors.New("a date needs a style, and the workbook was saved without any; save it again from Excel")
+	}
 	if _, isKnown := x.hasFormat[own]; !isKnown {
 		style, err := x.book.GetStyle(own)
 		if err != nil {

@@ -1,9 +1,11 @@
 package excel
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
@@ -129,4 +131,40 @@ func TestEdgesAreRememberedUntilAnotherChange(t *testing.T) {
 	check("{2 4 268 2}, 267 rows from name")
 	exec("INSERT INTO [Sheet1$A268:A] VALUES ('left')")
 	check("{0 0 269 1}, 268 rows from F1")
+}
+
+// rewritten returns a new workbook, with some text of one part replaced.
+func rewritten(t *testing.T, name, old, replacement string) *Workbook {
+	t.Helper()
+	file := excelize.NewFile()
+	buffer, err := file.WriteToBuffer()
+	must(t, err)
+	file, err = excelize.OpenReader(buffer)
+	must(t, err)
+	part, _ := file.Pkg.Load(name)
+	file.WorkBook, file.Styles = nil, nil
+	file.Pkg.Store(name, bytes.ReplaceAll(part.([]byte), []byte(old), []byte(replacement)))
+	return saved(t, file)
+}
+
+func TestAWorkbookThatStatesItsConformanceIsKeptWhole(t *testing.T) {
+	w := rewritten(t, "xl/workbook.xml", "<workbook ", `<workbook conformance="transitional" `)
+	for _, table := range []string{"a", "b"} {
+		_, err := w.Exec(t.Context(), db.Statement{Text: "CREATE TABLE " + table + " (name text)"})
+		must(t, err)
+	}
+	if tables, err := w.Tables(t.Context()); len(tables) != 5 {
+		t.Errorf("got %v, %v", tables, err)
+	}
+	w = rewritten(t, "xl/workbook.xml", "http://schemas.openxmlformats.org/spreadsheetml/2006/main", "http://purl.oclc.org/ooxml/spreadsheetml/main")
+	if _, err := w.Exec(t.Context(), db.Statement{Text: "CREATE TABLE a (name text)"}); err == nil || !strings.Contains(err.Error(), "Strict Open XML") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestADateIsRefusedByAWorkbookWithoutStyles(t *testing.T) {
+	w := rewritten(t, "xl/styles.xml", "cellXfs", "unknown")
+	if _, err := w.Exec(t.Context(), db.Statement{Text: "INSERT INTO [Sheet1$] VALUES (#2020-01-02#)"}); err == nil || !strings.Contains(err.Error(), "needs a style") {
+		t.Errorf("got %v", err)
+	}
 }

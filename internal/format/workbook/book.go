@@ -30,6 +30,7 @@ type Book struct {
 	archive *zip.Reader
 	// textsPart names the member of the archive that holds its shared strings.
 	textsPart        string
+	isStrict         bool
 	compound, stream span
 	// summary is that of the stream, and isOwn says that this process has written it.
 	summary summary

@@ -18,6 +18,8 @@ const (
 	mostRatio    = 200
 )
 
+const strictNamespace = "http://purl.oclc.org/ooxml/spreadsheetml/main"
+
 type xlsx struct {
 	*Book
 	parts  map[string]*zip.File
@@ -36,6 +38,7 @@ type relationships struct {
 }
 
 type workbookPart struct {
+	XMLName    xml.Name
 	Properties struct {
 		From1904 bool `xml:"date1904,attr"`
 	} `xml:"workbookPr"`
@@ -145,7 +148,7 @@ func (x *xlsx) readWorkbook(name string) error {
 			return err
 		}
 	}
-	x.From1904 = workbook.Properties.From1904
+	x.From1904, x.isStrict = workbook.Properties.From1904, workbook.XMLName.Space == strictNamespace
 	for _, sheet := range workbook.Sheets {
 		if part := sheetParts[sheet.ID]; part != "" {
 			known, _ := endingOf(x.parts[partKey(part)])

@@ -3,6 +3,7 @@ package workbook
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"io"
 	"path"
 	"slices"
@@ -26,6 +27,9 @@ func (b *Book) isBulky(key string) bool {
 
 // SetAside takes those parts from a workbook, and returns it with an empty sheet in the place of each.
 func SetAside(book *Book) (_ *SheetParts, skeleton io.Reader, _ error) {
+	if book.isStrict { // the library would write its own parts in the usual form, and leave a mixture
+		return nil, nil, errors.New(`it is a Strict Open XML workbook; save it from Excel as "Excel Workbook"`)
+	}
 	p, out := &SheetParts{parts: map[string]*zip.File{}}, &bytes.Buffer{}
 	return p, out, rewriteArchive(out, book.archive, func(archive *zip.Writer, part *zip.File) error {
 		if !book.isBulky(partKey(part.Name)) {
@@ -51,7 +55,8 @@ func (p *SheetParts) Restore(out io.Writer, skeleton []byte, changed *SheetWrite
 			return changed.store(archive, part.Name)
 		}
 		if kept := p.parts[partKey(part.Name)]; kept != nil {
-			part = kept
+			renamed := *kept
+			renamed.Name, part = part.Name, &renamed // the library turns backslashes into slashes
 		}
 		return archive.Copy(part)
 	})
