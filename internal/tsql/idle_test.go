@@ -65,3 +65,18 @@ func TestASessionHasNothingOfAPortedRoutineOrOfALostSession(t *testing.T) {
 		}
 	}
 }
+
+// It keeps them for any number of tables, while its batches go through them all.
+func TestASessionSeesOneOfManyTablesChange(t *testing.T) {
+	address := scratch(t, "DTSRUN_TEST_POSTGRES")
+	native, conn := open(t, address, db.Options{}).session(t), open(t, address, asTSQL).session(t)
+	for _, step := range [][2]string{
+		{"DO $$ BEGIN FOR i IN 1..80 LOOP EXECUTE format('CREATE TABLE t%s (n int)', i); END LOOP; END $$", "80"},
+		{"ALTER TABLE t9 ALTER n SET NOT NULL", "79"},
+	} {
+		exec(t, native, step[0])
+		for range 4 {
+			expect(t, conn, "SELECT COUNT(*) FROM sys.columns WHERE name = 'n' AND is_nullable = 1", step[1])
+		}
+	}
+}

@@ -27,9 +27,10 @@ type postgres struct {
 	// holdsLocks says that the session has advisory locks, on global temporary tables or on its @@SPID.
 	holdsLocks bool
 	// stamp is that of the catalog before the session read what it holds. It is empty if the next batch must read
-	// again in any case. watched lists the OIDs that the session has read.
-	stamp   string
-	watched []int64
+	// again in any case. watched holds the OIDs that the session has read, and lastListed counts the readings of the last batch.
+	stamp      string
+	watched    map[int64]bool
+	lastListed int
 }
 
 func (*postgres) version(*catalog.Object) uint64 { return 0 }

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,21 +25,25 @@ const stampQuery = `SELECT concat(current_schemas(false), sha256(array_send(ARRA
 	UNION ALL SELECT xmin FROM pg_depend WHERE refclassid = CAST('pg_class' AS regclass) AND refobjid = ANY ('{%[1]s}')))))
 	WHERE (SELECT count(*) FROM pg_class WHERE oid = ANY ('{%[1]s}')) + (SELECT count(*) FROM pg_proc WHERE oid = ANY ('{%[1]s}')) = %[2]d`
 
-// mostWatched is the number of objects from which a stamp would cost more than it saves.
+// mostWatched is the number of objects from which a stamp would cost more than it saves, unless
+// batches go through about as many, as those do that read the system views.
 const mostWatched = 64
 
 // watch makes the next stamps cover a table or a routine that the session has read.
 func (pg *postgres) watch(oid int64) {
-	if len(pg.watched) <= mostWatched && !slices.Contains(pg.watched, oid) {
-		pg.watched = append(pg.watched, oid)
+	if pg.watched == nil {
+		pg.watched = map[int64]bool{}
 	}
+	pg.watched[oid] = true
+	pg.lastListed++
 }
 
 // beginBatch takes no stamp while the session holds no definitions, as before its first batch and after one that changed some.
 func (pg *postgres) beginBatch(ctx context.Context) {
-	before := pg.stamp
-	if pg.stamp = ""; len(pg.watched) <= mostWatched && pg.stores[0].cache.schemas != nil {
-		oids := strings.Join(lists.Map(pg.watched, func(oid int64) string { return fmt.Sprint(oid) }), ",")
+	before, limit := pg.stamp, max(mostWatched, 2*pg.lastListed)
+	pg.lastListed = 0
+	if pg.stamp = ""; len(pg.watched) <= limit && pg.stores[0].cache.schemas != nil {
+		oids := strings.Join(lists.Map(slices.Sorted(maps.Keys(pg.watched)), func(oid int64) string { return fmt.Sprint(oid) }), ",")
 		pg.stamp = lists.First(lists.First(pg.rows(ctx, fmt.Sprintf(stampQuery, oids, len(pg.watched))))).Text
 	}
 	if pg.stamp == "" {
