@@ -45,7 +45,10 @@ type catalogReader struct {
 // defaultCollation matches those that compare as a database does when none is named.
 var defaultCollation = lazy.Regexp(`(?i)^(SQL_Latin1_General_CP1|Latin1_General(_100)?|bbf_unicode_cp1)_CI_AS$`)
 
-func readCatalog(ctx context.Context, conn db.Conn) (*catalog, error) {
+func anyTable(*table) bool { return true }
+
+// readCatalog gives tables only their names unless one of them matters, since the rest takes milliseconds for each.
+func readCatalog(ctx context.Context, conn db.Conn, matters func(*table) bool) (*catalog, error) {
 	r := &catalogReader{views: views{ctx: ctx, conn: conn}, catalog: catalog{triggers: map[db.Name][]ddl.Definition{}}, orders: map[int][]row{},
 		schemas: map[int]string{}, names: map[int]db.Name{}, types: map[int]row{}, byID: map[int]*table{}, columns: map[[2]int]*ddl.Column{}}
 	for _, schema := range r.read("schema_id name", "sys.schemas") {
@@ -61,9 +64,11 @@ func readCatalog(ctx context.Context, conn db.Conn) (*catalog, error) {
 		}
 	}
 	tableTypes := r.readTypes()
-	r.readColumns()
-	r.readIndexes()
-	r.readRules()
+	if len(tableTypes) > 0 || slices.ContainsFunc(r.tables, matters) {
+		r.readColumns()
+		r.readIndexes()
+		r.readRules()
+	}
 	for _, tableType := range tableTypes {
 		r.objects = append(r.objects, tableType.TypeDefinition())
 	}

@@ -26,7 +26,12 @@ func (c *catalog) isUnfinished() bool {
 // claim notes in the target what this copy will make, and drops what it is told to overwrite.
 // It returns what the target has already, by the words that name each definition.
 func (c *copier) claim(ctx context.Context, source *catalog) (present map[string]bool, err error) {
-	target, err := readCatalog(ctx, c.to)
+	copied := map[string]bool{}
+	for _, d := range source.first() {
+		copied[claimOf(d)] = true
+	}
+	isInTheWay := func(t *table) bool { return copied[keyOf(t.Name)] }
+	target, err := readCatalog(ctx, c.to, isInTheWay)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.target, err)
 	}
@@ -57,7 +62,7 @@ func (c *copier) claim(ctx context.Context, source *catalog) (present map[string
 		return nil, err
 	}
 	if len(conflicts) > 0 {
-		if target, err = readCatalog(ctx, c.to); err != nil {
+		if target, err = readCatalog(ctx, c.to, isInTheWay); err != nil {
 			return nil, err
 		}
 	}

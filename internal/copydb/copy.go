@@ -81,7 +81,7 @@ func (c *copier) sourceName() string {
 }
 
 func (c *copier) choose(ctx context.Context) (*catalog, error) {
-	source, err := readCatalog(ctx, c.from)
+	source, err := readCatalog(ctx, c.from, anyTable)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", c.source, err)
