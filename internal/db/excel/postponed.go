@@ -119,6 +119,9 @@ func (p *postponed) store(ctx context.Context, w *Workbook) (err error) {
 
 // forget is [postponed.store] for someone to change the workbook in any way.
 func (p *postponed) forget(ctx context.Context, w *Workbook) error {
+	if len(p.ends) == 0 {
+		return nil
+	}
 	err, file := p.store(ctx, w), w.file()
 	p.ends = slices.DeleteFunc(p.ends, func(end *openEnd) bool { return end.file == file })
 	return err

@@ -34,7 +34,8 @@ func open(system *files.FS, path string, memory int64, mayStayOpen bool) (*Book,
 	b := &Book{Storage: Storage{Memory: memory, Folder: system.Sandbox}}
 	info, _ := input.Stat() // it is known since the file was opened
 	file := span{input, 0, info.Size()}
-	if mayStayOpen && file.startsWith(zipSignature) {
+	staysOpen := mayStayOpen && file.startsWith(zipSignature)
+	if staysOpen {
 		b.opened = append(b.opened, input)
 	} else {
 		defer input.Close()
@@ -42,7 +43,7 @@ func open(system *files.FS, path string, memory int64, mayStayOpen bool) (*Book,
 	switch {
 	case file.size() > mostBytes:
 		err = errTooLarge
-	case b.opened == nil:
+	case !staysOpen:
 		file, err = b.copyOf(input)
 	}
 	if err == nil {

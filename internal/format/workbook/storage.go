@@ -1,6 +1,7 @@
 package workbook
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/binary"
@@ -89,13 +90,13 @@ func (c content) size() (size int64) {
 }
 
 func (c content) copyTo(out io.Writer) error {
-	buffer := make([]byte, 64<<10)
+	buffered := bufio.NewWriterSize(out, 64<<10) // most spans are single records
 	for _, each := range c {
-		if _, err := io.CopyBuffer(out, each.reader(), buffer); err != nil {
+		if _, err := buffered.ReadFrom(each.reader()); err != nil {
 			return err
 		}
 	}
-	return nil
+	return buffered.Flush()
 }
 
 // textTable holds the texts to which cells refer by number.

@@ -46,12 +46,12 @@ func (s *substream) gather(r *record, whole span) bool {
 		return false
 	case !isPlaced:
 	case last == nil || last.endsInCell && place.top > last.bottom && place.top >= last.top+rowsInBlock:
-		last = &block{bounds: place, endsInCell: r.kind != recordRow}
+		last = &block{bounds: place}
 		*s = append(*s, &record{block: last})
 	default:
 		last.cover(place)
-		last.endsInCell = r.kind != recordRow
 	}
+	last.endsInCell = r.kind != recordRow
 	last.add(whole)
 	return true
 }

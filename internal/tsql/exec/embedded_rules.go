@@ -135,10 +135,6 @@ func mayRead(x *bind.Expr, c *catalog.Column) bool {
 // branches are those of one change.
 type branches []*bind.Branch
 
-func (all branches) do(action bind.Action) bool {
-	return slices.ContainsFunc(all, func(b *bind.Branch) bool { return b.Action == action })
-}
-
 func (all branches) update(matters func(*catalog.Column) bool) bool {
 	return slices.ContainsFunc(all, func(b *bind.Branch) bool {
 		return b.Action == bind.Update && slices.ContainsFunc(b.Values, func(a bind.Assignment) bool { return matters(a.Column) })
@@ -163,7 +159,7 @@ func ownRules(p *planner, whole *bind.Change, ranged bool) []*rule {
 	for _, c := range o.Constraints {
 		switch last := len(together) - 1; {
 		case !c.IsRule() || c.Disabled:
-		case !change.do(bind.Insert) && !change.updateRuled(p, o, c):
+		case !whole.Does(bind.Insert) && !change.updateRuled(p, o, c):
 		case last >= 0 && c.Kind == catalog.ForeignKey && together[last][0].Kind == c.Kind:
 			together[last] = append(together[last], c)
 		default:
@@ -171,10 +167,10 @@ func ownRules(p *planner, whole *bind.Change, ranged bool) []*rule {
 		}
 	}
 	return lists.Map(together, func(constraints []*catalog.Constraint) *rule {
-		r := newRule(p, ruledRows{table: o, uncommitted: !change.do(bind.Update)}, whole, constraints...)
+		r := newRule(p, ruledRows{table: o, uncommitted: !whole.Does(bind.Update)}, whole, constraints...)
 		if ranged {
 			// DuckDB may update a row by adding a new one.
-			r.inRange = newRule(p, ruledRows{table: o, uncommitted: change.do(bind.Update), inRange: true}, whole, constraints...)
+			r.inRange = newRule(p, ruledRows{table: o, uncommitted: whole.Does(bind.Update), inRange: true}, whole, constraints...)
 		}
 		return r
 	})
@@ -183,21 +179,21 @@ func ownRules(p *planner, whole *bind.Change, ranged bool) []*rule {
 // childRules is like [ownRules] for the foreign keys that point at a table.
 func childRules(p *planner, whole *bind.Change, ranged bool) (rules []*rule) {
 	o, change := whole.Table, branches(whole.Branches)
-	if !change.do(bind.Delete) && !change.do(bind.Update) {
+	if !whole.Does(bind.Delete, bind.Update) {
 		return nil
 	}
 	for _, child := range p.binder().References(o) {
-		if child.Disabled || !change.do(bind.Delete) && !change.updateAny(child.ParentColumns) {
+		if child.Disabled || !whole.Does(bind.Delete) && !change.updateAny(child.ParentColumns) {
 			continue
 		}
 		r := newRule(p, ruledRows{table: child.Table}, whole, child.Constraint)
-		if !child.Table.Is(o) && !change.do(bind.Insert) && !change.updateAny(child.ParentColumns) {
+		if !child.Table.Is(o) && !whole.Does(bind.Insert) && !change.updateAny(child.ParentColumns) {
 			r.exemptions = nil // No row can gain a parent.
 		}
 		switch {
 		case change.updateAny(child.ParentColumns) && child.OnUpdate != "":
 			r.failures[0] = &diag.Refusal{Subject: "ON UPDATE " + child.OnUpdate + " of " + child.Name}
-		case change.do(bind.Delete) && child.OnDelete != "":
+		case whole.Does(bind.Delete) && child.OnDelete != "":
 			r.repair = cascade(child)
 		}
 		if ranged {
@@ -233,8 +229,8 @@ type ruleSet struct {
 }
 
 func newRuleSet(p *planner, c *bind.Change) (set ruleSet) {
-	first, change := c.Branches[0], branches(c.Branches)
-	set.areNew = !change.do(bind.Update) && !change.do(bind.Delete)
+	first := c.Branches[0]
+	set.areNew = !c.Does(bind.Update, bind.Delete)
 	// A condition that is costly, or that may differ the second time, is not evaluated twice. A check with a query may depend on other rows than its own.
 	ranged := set.areNew || first.Where != nil && hasPlainCondition(c) && !p.binder().ChecksReadTables(c.Table)
 	if !c.Unchecked {
